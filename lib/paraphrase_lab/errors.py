@@ -1,0 +1,20 @@
+"""What the library raises or warns about when the input, not the code, is at fault."""
+
+from collections.abc import Collection
+
+
+class InputError(ValueError):
+    """Bad input. The message is one line: the file, line or parameter, the cause and the remedy."""
+
+
+class TooSmall(InputError):
+    """The corpus cannot support one step. A notebook explains this and goes on with the others."""
+
+
+class InputWarning(UserWarning):
+    """Part of the input was skipped. The message gives the count and the reason."""
+
+
+def require_choice(name: str, value: object, choices: Collection[str]) -> None:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{name} is {value!r}; use one of {', '.join(map(repr, choices))}.")

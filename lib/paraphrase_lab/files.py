@@ -1,0 +1,77 @@
+"""Where the project's own files are, and how any file is written."""
+
+import json
+import os
+import uuid
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from paraphrase_lab.errors import InputError
+
+PACKAGE = Path(__file__).resolve().parent
+
+
+def resource(*parts: str) -> Path:
+    """A path under `data`, `notebooks` or `figures`: the checkout's if there is one, else the wheel's."""
+    checkout = PACKAGE.parents[1]
+    in_checkout = PACKAGE.parent.name == "lib" and (checkout / "pyproject.toml").is_file()
+    return (checkout if in_checkout else PACKAGE / "bundled").joinpath(*parts)
+
+
+def cache_folder() -> Path:
+    """`PARAPHRASE_LAB_CACHE`, or the user's cache folder."""
+    import pooch
+
+    return Path(os.environ.get("PARAPHRASE_LAB_CACHE") or pooch.os_cache("paraphrase-lab"))
+
+
+@contextmanager
+def atomic(path: str | Path) -> Iterator[Path]:
+    """Yield a temporary path that replaces `path` once written, so a kill never leaves half a file."""
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f".{uuid.uuid4().hex}.part{path.suffix}")
+    try:
+        yield temporary
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def write_text(path: str | Path, text: str) -> None:
+    with atomic(path) as temporary:
+        temporary.write_text(text, encoding="utf-8", newline="")
+
+
+def save_model(
+    path: str | Path, kind: str, version: int, settings: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
+) -> None:
+    """A model file is a NumPy zip of arrays, one of which is a JSON header. Loading it runs no code."""
+    header = json.dumps({"kind": kind, "format": version, "settings": settings}).encode()
+    members: dict[str, Any] = {"header": np.frombuffer(header, np.uint8), **arrays}
+    with atomic(path) as temporary, temporary.open("wb") as file:
+        np.savez_compressed(file, **members)
+
+
+def load_model(path: str | Path, kind: str, newest: int) -> tuple[int, dict[str, Any], dict[str, np.ndarray]]:
+    """The format version, settings and arrays that `save_model` wrote."""
+    if not Path(path).is_file():
+        raise InputError(f"{path}: no such file; give the path that {kind}.save wrote.")
+    try:
+        with Path(path).open("rb") as file, np.load(file, allow_pickle=False) as archive:
+            arrays = dict(archive)
+        header = json.loads(arrays.pop("header").tobytes())
+        found, version, settings = header["kind"], header["format"], header["settings"]
+    except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        raise InputError(f"{path} is damaged or is not a saved {kind}; train and save it again.") from error
+    if found != kind:
+        raise InputError(f"{path} holds a saved {found}; open it with {found}.load.")
+    if version > newest:
+        raise InputError(f"{path} has format {version}, newer than {newest}; upgrade paraphrase-lab.")
+    return version, settings, arrays

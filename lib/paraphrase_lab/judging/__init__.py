@@ -1,0 +1,1 @@
+"""Blind sheets, stored judgements and agreement."""

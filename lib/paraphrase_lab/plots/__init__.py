@@ -1,0 +1,1 @@
+"""One theme, one function per figure, and the widgets."""

@@ -1,0 +1,53 @@
+"""The one look of every figure."""
+
+from typing import Any
+
+import matplotlib.pyplot as plt
+import matplotlib_fontja
+import seaborn as sns
+from matplotlib.figure import Figure
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart.
+BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY = (
+    "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#7F7F7F",
+)  # fmt: skip
+SYSTEM_COLOURS = {
+    "Human": GREEN,
+    "Reference (model-written)": GREEN,
+    "SMT": BLUE,
+    "Baseline": ORANGE,
+    "Phrase": RED,
+    "Random deletion": PURPLE,
+    "Copy": GREY,
+    "tfidf": BLUE,
+    "bleu": ORANGE,
+    "matrix_jcn": GREEN,
+    "matched_jcn": PURPLE,
+    "combined": RED,
+}
+
+
+def use_theme() -> None:
+    sns.set_theme(style="ticks", palette=[BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY], font_scale=0.9)
+    matplotlib_fontja.japanize()  # After seaborn, whose theme resets the font.
+    plt.rcParams.update(
+        {
+            "font.family": ["DejaVu Sans", *plt.rcParams["font.family"]],
+            "text.parse_math": False,  # A corpus's dollar signs are text.
+            "axes.formatter.use_mathtext": False,
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+            "legend.frameon": False,
+            "savefig.dpi": 100,
+        }
+    )
+
+
+def new_figure(
+    title: str, rows: int = 1, columns: int = 1, size: tuple[float, float] = (7.5, 4), **options: Any
+) -> tuple[Figure, Any]:
+    """A titled figure and its axes. It is not pyplot's, so it appears only where it is displayed."""
+    use_theme()
+    figure = Figure(figsize=size, layout="constrained")
+    figure.suptitle(title, wrap=True)
+    return figure, figure.subplots(rows, columns, **options)

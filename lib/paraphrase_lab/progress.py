@@ -1,0 +1,18 @@
+"""Progress bars that leave nothing behind."""
+
+import os
+import sys
+from collections.abc import Iterable
+from typing import TypeVar
+
+Item = TypeVar("Item")
+
+
+def progress(items: Iterable[Item], label: str, total: int | None = None) -> Iterable[Item]:
+    """Show a bar in a live notebook or a terminal, unless `PARAPHRASE_LAB_QUIET` is set."""
+    from tqdm.auto import tqdm
+
+    watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+    if not watched or os.environ.get("PARAPHRASE_LAB_QUIET"):
+        return items
+    return tqdm(items, desc=label, total=total, leave=False)

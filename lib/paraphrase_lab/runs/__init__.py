@@ -1,0 +1,1 @@
+"""Parameters, memoising, results, the papermill runner and the command line."""

@@ -1,0 +1,43 @@
+"""Text and tables in a notebook. What comes from a corpus is shown as text, never as markup."""
+
+import html
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+from IPython.display import display
+
+
+def say(text: str) -> None:
+    """A sentence that quotes a result. Prose cells never do, since a rerun would make them false."""
+    _display(f"<p>{html.escape(text)}</p>", text)
+
+
+def show(table: pd.DataFrame, formats: Mapping[Any, str] | str = "{:.3g}", *, index: bool = True) -> None:
+    """A whole table. `formats` is one pattern for all fractions, or a pattern for each named column."""
+    if table.empty:
+        return say("(No rows.)")
+
+    def cell(value: Any, column: Any) -> str:
+        if pd.api.types.is_scalar(value) and pd.isna(value):
+            return "–"
+        if not isinstance(formats, str) and column in formats and not isinstance(value, str):
+            return formats[column].format(value)
+        if isinstance(value, float) and abs(value) < 1000:
+            return (formats if isinstance(formats, str) else "{:.3g}").format(value)
+        return (
+            f"{value:,.0f}" if isinstance(value, int | float) and not isinstance(value, bool) else str(value)
+        )
+
+    rows = table.astype(object).itertuples(index=False, name=None)
+    cells = [[cell(value, column) for value, column in zip(row, table.columns, strict=True)] for row in rows]
+    shown = pd.DataFrame(cells, index=table.index, columns=table.columns)
+    with pd.option_context("display.max_colwidth", None):
+        markup = shown.to_html(index=index, border=0, justify="left")
+        _display(markup.replace("<td>", '<td style="text-align:left">'), shown.to_string(index=index))
+
+
+def _display(markup: str, text: str) -> None:
+    # The classes keep MathJax from reading two prices in dollars as a formula.
+    wrapped = f'<div class="tex2jax_ignore mathjax_ignore">{markup.replace("$", "<span>$</span>")}</div>'
+    display({"text/html": wrapped, "text/plain": text}, raw=True)

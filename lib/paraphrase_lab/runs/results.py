@@ -1,0 +1,101 @@
+"""`results.json`: every quoted number of a run, and the records kept in `figures/`."""
+
+import json
+import math
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from filelock import FileLock
+
+from paraphrase_lab.errors import InputError
+from paraphrase_lab.files import resource, write_text
+
+FORMAT = 1
+
+
+def plain(value: Any) -> Any:
+    """The value in JSON's terms. What is not a finite number becomes null."""
+    if isinstance(value, pd.DataFrame):
+        return plain(value.to_dict("index"))
+    if isinstance(value, Mapping | pd.Series):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | np.ndarray):
+        return [plain(item) for item in value]
+    if isinstance(value, np.generic):
+        value = value.item()
+    if isinstance(value, float):
+        return float(f"{value:.10g}") if math.isfinite(value) else None
+    return value
+
+
+def write_results(path: Path, notebooks: Mapping[str, Any]) -> None:
+    content = {"format": FORMAT, "notebooks": plain(dict(sorted(notebooks.items())))}
+    write_text(path, json.dumps(content, indent=1, ensure_ascii=False, allow_nan=False) + "\n")
+
+
+def read_results(path: str | Path) -> dict[str, Any]:
+    """A notebook's number → its entry, from a results file or the folder that holds `results.json`."""
+    path = Path(path) / "results.json" if Path(path).is_dir() else Path(path)
+    try:
+        content = json.loads(path.read_text(encoding="utf-8"))
+        version, notebooks = int(content["format"]), dict(content["notebooks"])
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{path} is missing or is not a results file; run the notebooks again.") from error
+    if version > FORMAT:
+        raise InputError(f"{path} has format {version}, newer than {FORMAT}; upgrade paraphrase-lab.")
+    return notebooks
+
+
+def store_entry(folder: Path, number: str, entry: Mapping[str, Any] | None) -> None:
+    """Write one notebook's results, or with None withdraw them, and merge all into `results.json`."""
+    parts = folder / "results"
+    parts.mkdir(parents=True, exist_ok=True)
+    with FileLock(parts / ".lock"):
+        if entry is None:
+            (parts / f"{number}.json").unlink(missing_ok=True)
+        else:
+            write_results(parts / f"{number}.json", {number: entry})
+        merged = {
+            key: value for path in parts.glob("[0-9][0-9].json") for key, value in read_results(path).items()
+        }
+        write_results(folder / "results.json", merged)
+
+
+def records() -> dict[str, dict[str, Any]]:
+    """A named corpus → the recorded entries of its notebooks."""
+    from paraphrase_lab.corpora.catalogue import CATALOGUE
+
+    paths = {name: resource("figures", name, "results.json") for name in CATALOGUE}
+    return {name: read_results(path) for name, path in paths.items() if path.is_file()}
+
+
+def lookup(values: Any, path: str) -> Any:
+    """The value at a path such as "table1/SMT/compression", or None."""
+    for key in path.split("/"):
+        values = values.get(key) if isinstance(values, Mapping) else None
+    return values
+
+
+def leaves(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
+    if isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from leaves(item, f"{path}/{key}".lstrip("/"))
+    else:
+        yield path, value
+
+
+def differences(ours: Any, recorded: Any, tolerance: float = 0.01) -> list[str]:
+    """Where two sets of values part. Machines round differently, so numbers get a tolerance."""
+    here, there = dict(leaves(ours)), dict(leaves(recorded))
+
+    def same(a: Any, b: Any) -> bool:
+        numbers = isinstance(a, int | float) and isinstance(b, int | float)
+        return math.isclose(a, b, rel_tol=tolerance, abs_tol=tolerance / 2) if numbers else a == b
+
+    paths = sorted({*here, *there})
+    return [
+        f"{p}: {here.get(p)}, recorded {there.get(p)}" for p in paths if not same(here.get(p), there.get(p))
+    ]

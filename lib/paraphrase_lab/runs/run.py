@@ -1,0 +1,160 @@
+"""One notebook's run: its checked parameters, its corpus, and the numbers and figures that it keeps."""
+
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import matplotlib.pyplot as plt
+import pandas as pd
+from IPython import get_ipython
+from IPython.display import Image, display
+from matplotlib.figure import Figure
+
+from paraphrase_lab.corpora.catalogue import CATALOGUE
+from paraphrase_lab.errors import InputWarning, TooSmall
+from paraphrase_lab.files import atomic
+from paraphrase_lab.plots.theme import use_theme
+from paraphrase_lab.runs import results
+from paraphrase_lab.runs.display import say, show
+from paraphrase_lab.runs.inputs import corpus_name, load_documents, load_groups
+from paraphrase_lab.runs.memo import table_checksum, versions
+from paraphrase_lab.runs.notebooks import assigned_names, declared_parameters, find_notebook
+from paraphrase_lab.runs.parameters import check_parameters
+from paraphrase_lab.runs.skipping import SkipDependents
+
+
+class Run:
+    def __init__(self, number: str, namespace: dict[str, Any]) -> None:
+        """Check the parameters in `namespace`, the notebook's globals, and parse those that came as text."""
+        self.number = number
+        names = declared_parameters(find_notebook(number)) + _injected_names(namespace.get("In", []))
+        checked = check_parameters({name: namespace[name] for name in names})
+        self.parameters = {name: checked[name] for name in declared_parameters(find_notebook(number))}
+        namespace.update(self.parameters)
+        self.out = Path(self.parameters["out"])
+        source = self.parameters.get("groups") or self.parameters.get("documents")
+        self.corpus = corpus_name(source) if source else ""
+        self.named = source in CATALOGUE
+        self.model_written = self.named and CATALOGUE[self.corpus].model_written
+        self.title = self.corpus + (" (model-written)" if self.model_written else "")
+        self.values: dict[str, Any] = {}
+        self._entry: dict[str, Any] = {"checksums": {}, "figures": [], "skipped": []}
+        self._withdraw_earlier_output()
+        _stop_skipping()
+        use_theme()
+        _show_input_warnings_as_notes()
+
+    def groups(self) -> pd.DataFrame:
+        return self.depends_on("groups", load_groups(self.parameters))
+
+    def documents(self) -> pd.DataFrame:
+        return self.depends_on("documents", load_documents(self.parameters))
+
+    def depends_on(self, name: str, table: pd.DataFrame) -> pd.DataFrame:
+        """Note the checksum of an input table, and hand it back."""
+        self._entry["checksums"][name] = table_checksum(table)
+        return table
+
+    def judgement_folder(self, task: str) -> Path:
+        """Where the user's sheets and judgements of this corpus live: outside the run folder."""
+        return Path(self.parameters["judgements"]) / self.corpus / task
+
+    def record(self, **values: Any) -> None:
+        """Keep numbers for `results.json`. Records are published, so no corpus text belongs here."""
+        self.values.update(results.plain(values))
+
+    def figure(self, figure: Figure, name: str, *, publish: bool = True) -> None:
+        """Show and save a figure. One that quotes the corpus, or is only a lesson, stays out of the record."""
+        path = self.out / "figures" / f"{self.number}_{name}.png"
+        with atomic(path) as temporary:
+            figure.savefig(temporary, metadata={"Software": None})
+            picture = temporary.read_bytes()
+        plt.close(figure)
+        display(Image(picture, alt=name.replace("_", " ")))
+        if publish and path.name not in self._entry["figures"]:
+            self._entry["figures"].append(path.name)
+
+    def save_table(self, table: pd.DataFrame, name: str, *, index: bool = False) -> Path:
+        """Write a CSV file that Excel opens as UTF-8, with an apostrophe before text that it would run."""
+        path = self.out / "tables" / f"{self.number}_{name}.csv"
+        inert = table.map(
+            lambda cell: re.sub(r"^(?=[=+\-@\t\r])", "'", cell) if isinstance(cell, str) else cell
+        )
+        with atomic(path) as temporary:
+            inert.to_csv(temporary, index=index, encoding="utf-8-sig")
+        return path
+
+    def findings(self, *rows: tuple[str, str, str, str]) -> None:
+        """The paper, this run and the recorded public runs in one table.
+
+        A row is its heading, the paper's figure, a path into the recorded values, and their format.
+        """
+        columns = {f"This run: {self.title}": self.values}
+        for name, record in results.records().items():
+            if self.number in record and not CATALOGUE[name].bundled:
+                columns[f"Recorded: {name}"] = record[self.number]["values"]
+        table = pd.DataFrame({"The paper": [row[1] for row in rows]}, index=[row[0] for row in rows])
+        for heading, values in columns.items():
+            found = [(results.lookup(values, path), pattern) for _, _, path, pattern in rows]
+            table[heading] = [None if value is None else pattern.format(value) for value, pattern in found]
+        show(table)
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """If the corpus is too small for this step, explain why, and skip the later cells that need it."""
+        try:
+            yield
+        except TooSmall as error:
+            say(f"This step cannot run. {error}")
+            self._entry["skipped"].append(str(error))
+            if shell := get_ipython():
+                _stop_skipping()
+                shell.ast_transformers.append(SkipDependents(shell.user_ns))
+
+    def finish(self) -> None:
+        """Write this notebook's results and merge them into the run's `results.json`."""
+        _stop_skipping()
+        corpus = {"name": self.corpus, "named": self.named, "model_written": self.model_written}
+        # Where output and sheets are kept changes no result.
+        parameters = {
+            key: value for key, value in self.parameters.items() if key not in ("out", "judgements")
+        }
+        entry = {"corpus": corpus, "parameters": parameters, "versions": versions(), **self._entry}
+        results.store_entry(self.out, self.number, {**entry, "values": self.values})
+
+    def _withdraw_earlier_output(self) -> None:
+        """A figure of an earlier corpus must not pass for this one's when its step is skipped or fails."""
+        results.store_entry(self.out, self.number, None)
+        for pattern in (f"figures/{self.number}_*.png", f"tables/{self.number}_*.csv"):
+            for path in self.out.glob(pattern):
+                path.unlink(missing_ok=True)
+
+
+def _injected_names(history: list[str]) -> list[str]:
+    """papermill only warns about a mistyped parameter, so read the cell that it injected."""
+    return [
+        name for cell in history[-2:] if cell.startswith("# Parameters\n") for name in assigned_names(cell)
+    ]
+
+
+def _stop_skipping() -> None:
+    if shell := get_ipython():
+        shell.ast_transformers[:] = [t for t in shell.ast_transformers if not isinstance(t, SkipDependents)]
+
+
+def _show_input_warnings_as_notes() -> None:
+    usual = warnings.showwarning
+    shown: set[str] = set()
+
+    def show_warning(message: Warning | str, category: type[Warning], *where: Any, **options: Any) -> None:
+        if not issubclass(category, InputWarning):
+            usual(message, category, *where, **options)
+        elif str(message) not in shown:
+            shown.add(str(message))
+            say(f"Note: {message}")
+
+    warnings.showwarning = show_warning
+    warnings.simplefilter("always", InputWarning)

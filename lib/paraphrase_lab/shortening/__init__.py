@@ -1,0 +1,1 @@
+"""Part 1: shorten sentences by statistical machine translation (Finch, Watanabe and Sumita)."""

@@ -1,0 +1,1 @@
+"""Japanese and English words and sentences."""

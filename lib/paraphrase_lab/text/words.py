@@ -1,0 +1,86 @@
+"""Words of Japanese (fugashi with unidic-lite) and of English, after NFKC. Punctuation marks are words."""
+
+import re
+import unicodedata
+from functools import cache, lru_cache
+from threading import Lock
+from typing import Any, NamedTuple
+
+from paraphrase_lab.errors import InputError, require_choice
+
+LANGUAGES = ("ja", "en")
+_ENGLISH_WORD = re.compile(r"\d+(?:[.,:]\d+)+|\w+(?:['’-]\w+)*|[^\w\s]")
+# MeCab stops at NUL and makes words of other controls, so all of them count as spaces.
+_BLANK = re.compile(r"[\s\x00-\x1f\x7f\ud800-\udfff]")
+_ENGLISH_NEGATIONS = {"no", "not", "never", "nothing", "nobody", "none", "neither", "nor", "cannot"}
+_TAGGER_IN_USE = Lock()
+
+
+class Word(NamedTuple):
+    surface: str
+    lemma: str
+    pos: str  # UniDic's part of speech, such as 名詞; for English, "content", "function" or "mark"
+    detail: str = ""  # UniDic's second level, such as 数詞
+    conjugation: str = ""  # such as 五段-カ行
+    form: str = ""  # such as 連用形-イ音便
+
+    @property
+    def is_content(self) -> bool:
+        return self.pos in ("名詞", "動詞", "形容詞", "形状詞", "content") and self.detail != "非自立可能"
+
+    @property
+    def is_negation(self) -> bool:
+        japanese = (self.pos, self.lemma) in (("助動詞", "ない"), ("助動詞", "ず"), ("形容詞", "無い"))
+        return japanese or self.lemma in _ENGLISH_NEGATIONS or self.lemma.endswith(("n't", "n’t"))
+
+
+def normalise(text: str) -> str:
+    if not isinstance(text, str):
+        raise InputError(f"A sentence must be text, not {text!r}; drop or fill the empty cells.")
+    return _BLANK.sub(" ", unicodedata.normalize("NFKC", text))
+
+
+def tokenize(text: str, *, language: str = "ja") -> list[str]:
+    """The words of `text`."""
+    require_choice("language", language, LANGUAGES)
+    if language == "en":
+        return _ENGLISH_WORD.findall(normalise(text))
+    with _TAGGER_IN_USE:
+        return _tagger().parse(normalise(text)).split()
+
+
+def analyse(text: str, *, language: str = "ja") -> list[Word]:
+    """The same words as `tokenize`, with their lemmas and parts of speech."""
+    if language != "ja":
+        return [_english_word(surface) for surface in tokenize(text, language=language)]
+    with _TAGGER_IN_USE:  # The tagger's next call overwrites its nodes, so copy them out first.
+        return [_japanese_word(node.surface, node.feature_raw) for node in _tagger()(normalise(text))]
+
+
+@cache
+def _tagger() -> Any:
+    from pathlib import Path
+
+    import fugashi
+    import unidic_lite
+
+    # Named outright, because fugashi prefers an installed `unidic` even when that has no data.
+    folder = Path(unidic_lite.DICDIR).as_posix()
+    return fugashi.GenericTagger(f'-Owakati -r "{folder}/mecabrc" -d "{folder}"')
+
+
+@lru_cache(maxsize=200_000)
+def _japanese_word(surface: str, features: str) -> Word:
+    fields = ["" if field == "*" else field for field in features.split(",")]
+    lemma = fields[7] if len(fields) > 7 and fields[7] else surface  # Unknown words have no lemma.
+    return Word(surface, lemma, fields[0], fields[1], fields[4], fields[5])
+
+
+@lru_cache(maxsize=200_000)
+def _english_word(surface: str) -> Word:
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    lemma = surface.lower()
+    if not surface[0].isalnum():
+        return Word(surface, lemma, "mark")
+    return Word(surface, lemma, "function" if re.split("['’]", lemma)[0] in ENGLISH_STOP_WORDS else "content")
