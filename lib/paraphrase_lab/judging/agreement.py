@@ -1,0 +1,70 @@
+"""How far judges agree (Wang §3.3), and what stands when they do not."""
+
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import cohen_kappa_score
+
+from paraphrase_lab.errors import require_choice
+from paraphrase_lab.judging.scales import SCALES
+from paraphrase_lab.judging.statistics import bootstrap_interval
+from paraphrase_lab.judging.store import is_settlement, without_overruled
+
+
+class Kappa(NamedTuple):
+    value: float
+    low: float
+    high: float
+    n: int
+
+
+def _by_judge(judgements: pd.DataFrame) -> pd.DataFrame:
+    return judgements.pivot(index="key", columns="judge", values="value").rename_axis(columns=None)
+
+
+def kappa(judgements: pd.DataFrame, first: str, second: str, *, weights: str | None = None) -> Kappa:
+    """Cohen's (observed − chance agreement) / (1 − chance agreement) over the keys that both judged.
+
+    `weights` is None, "linear" or "quadratic". NaN if the judges share no key or used one value only.
+    """
+    if weights is not None:
+        require_choice("weights", weights, ("linear", "quadratic"))
+    table = _by_judge(judgements)
+    for name, judge in (("first", first), ("second", second)):
+        require_choice(name, judge, list(table.columns))
+    both = table[[first, second]].dropna().astype(str).to_numpy()
+    # Weights measure distance along the whole scale, the grades that nobody gave included.
+    used = set(both.ravel())
+    values = next((list(scale.values) for scale in SCALES if used <= set(scale.values)), sorted(used))
+    ranks = pd.Index(values).get_indexer(both.ravel()).reshape(-1, 2)
+
+    def score(rows: np.ndarray) -> float:
+        if len(np.unique(rows)) < 2:
+            return np.nan
+        return float(cohen_kappa_score(*rows.T, labels=np.arange(len(values)), weights=weights))
+
+    return Kappa(score(ranks), *bootstrap_interval(score, ranks), len(ranks))
+
+
+def agreement(judgements: pd.DataFrame, *, weights: str | None = None) -> pd.DataFrame:
+    """A row per pair of judges. Settlements are not independent of the judges, so they are left out."""
+    judges = sorted(set(judgements.loc[~is_settlement(judgements), "judge"]))
+    rows = [(*pair, *kappa(judgements, *pair, weights=weights)) for pair in combinations(judges, 2)]
+    return pd.DataFrame(rows, columns=["first", "second", "kappa", "low", "high", "n"])
+
+
+def settle(judgements: pd.DataFrame) -> pd.Series:
+    """Key to value: a settlement, else a strict majority. A key in open conflict is left out."""
+    votes = without_overruled(judgements)
+    support = votes.groupby(["key", "value"])["judge"].transform("size")
+    winners = votes[2 * support > votes.groupby("key")["judge"].transform("size")]
+    return winners.drop_duplicates("key").set_index("key")["value"].sort_index()
+
+
+def conflicts(judgements: pd.DataFrame) -> pd.DataFrame:
+    """The keys on which judges differ: a column per judge, and `settled`, missing while it is open."""
+    table = _by_judge(judgements[~is_settlement(judgements)])
+    table = table[table.nunique(axis="columns") > 1]
+    return table.assign(settled=settle(judgements).reindex(table.index))

@@ -1,0 +1,116 @@
+"""Gather the judgements that apply to some items, and write a sheet that asks for the rest."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+import pandas as pd
+
+from paraphrase_lab.corpora.tables import read_rows
+from paraphrase_lab.errors import InputError
+from paraphrase_lab.judging import store
+from paraphrase_lab.judging.scales import Scale
+from paraphrase_lab.judging.sheet_reading import off_scale, read_sheet
+from paraphrase_lab.judging.sheet_writing import blind_items, is_untouched, write_sheet
+
+__all__ = ["Collected", "collect", "gather", "read_sheet", "write_sheet"]
+
+# The last three cannot be read, but a judge who saved one must be told so.
+SHEET_SUFFIXES = {".xlsx", ".xlsm", ".csv", ".tsv", ".txt", ".xls", ".ods", ".numbers"}
+
+
+@dataclass(frozen=True)
+class Collected:
+    judgements: pd.DataFrame  # key, judge, value
+    pending: pd.DataFrame  # the rows of the items that are still to judge
+    problems: list[str]
+    sheet: Path | None
+
+
+def _sheets_in(folder: Path) -> list[Path]:
+    files = (path for path in folder.glob("*") if path.suffix.lower() in SHEET_SUFFIXES and path.is_file())
+    # Spreadsheets' lock files and our own half-written ones start with these.
+    return sorted(path for path in files if path.name != store.STORE_NAME and path.name[0] not in ".~")
+
+
+def _read(path: Path, scale: Scale) -> tuple[list[tuple[int, list[str]]], list[str]]:
+    """The numbered judgements of a store or a sheet, and its problems."""
+    if not path.exists():
+        return [], []
+    if path.name == store.STORE_NAME or store.COLUMNS in (cells for _, cells in read_rows(path)[:1]):
+        return store.stored_rows(path), []
+    sheet = read_sheet(path, scale)
+    counted = sheet.rows[sheet.rows["fault"] == ""].merge(sheet.judgements)
+    return [(row.row, [row.key, row.judge, row.value]) for row in counted.itertuples()], sheet.problems
+
+
+def gather(
+    items: pd.DataFrame, scale: Scale, folder: str | Path, *, shipped: Iterable[str | Path] = ()
+) -> tuple[pd.DataFrame, list[str]]:
+    """The judgements of these items and the problems met, without writing anything.
+
+    Where one judge answered twice, the folder's store outranks its sheets, and those the shipped files.
+    """
+    wanted, sheets = set(store.keys(items, scale)), _sheets_in(Path(folder))
+    answers: dict[tuple[str, str], tuple[str, str]] = {}
+    problems = []
+    for path in [*map(Path, shipped), *sheets, Path(folder) / store.STORE_NAME]:
+        try:
+            rows, found = _read(path, scale)
+        except InputError as error:
+            if path not in sheets:
+                raise
+            rows, found = [], [str(error)]  # one stray file must not hide the other sheets
+        problems += found
+        for number, (key, judge, typed) in rows:
+            if key not in wanted:
+                continue
+            place, value = f"{path.name}, row {number}", scale.parse(typed)
+            if value is None:
+                problems.append(f"{place}: {off_scale(typed, scale)}")
+                continue
+            earlier, earlier_place = answers.get((key, judge), (value, place))
+            if earlier != value:
+                problems.append(f"{place}: {judge}'s {value} replaces their {earlier} in {earlier_place}.")
+            answers[key, judge] = value, place
+    return store.as_table([[key, judge, value] for (key, judge), (value, _) in answers.items()]), problems
+
+
+def _sheet_for(pending: pd.DataFrame, scale: Scale, folder: Path, seed: int, judge: str) -> Path:
+    """An unanswered sheet that asks for just these items: one already there, one rewritten, or a new one."""
+    asked = [key for key, _, _ in blind_items(pending, scale, seed)]
+    for path in sorted(folder.glob(f"{scale.name}-[0-9][0-9][0-9].xlsx")):
+        with suppress(InputError):  # `gather` has reported it
+            rows = read_sheet(path, scale).rows
+            if (rows["value"] != "").any() or set(rows["judge"]) != {judge}:
+                continue
+            if list(rows["key"]) != asked and is_untouched(path):
+                return write_sheet(path, pending, scale, seed=seed, judge=judge)
+            if set(rows["key"]) == set(asked):
+                return path
+    paths = (folder / f"{scale.name}-{number:03}.xlsx" for number in count(1))
+    return write_sheet(
+        next(path for path in paths if not path.exists()), pending, scale, seed=seed, judge=judge
+    )
+
+
+def collect(
+    items: pd.DataFrame,
+    scale: Scale,
+    folder: str | Path,
+    *,
+    shipped: Iterable[str | Path] = (),
+    seed: int = 0,
+    judge: str | None = None,
+) -> Collected:
+    """Read every judgement of `items`, and ask for those that nobody, or `judge` if named, has made."""
+    folder, judge = Path(folder), store.judge_name(judge or "")
+    judgements, problems = gather(items, scale, folder, shipped=shipped)
+    done = judgements[judgements["judge"] == judge] if judge else judgements
+    pending = items[~store.keys(items, scale).isin(done["key"]).to_numpy()]
+    if pending.empty:
+        return Collected(judgements, pending, problems, None)
+    with store.lock(folder / store.STORE_NAME):
+        return Collected(judgements, pending, problems, _sheet_for(pending, scale, folder, seed, judge))
