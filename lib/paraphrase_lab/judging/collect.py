@@ -35,15 +35,13 @@ def _sheets_in(folder: Path) -> list[Path]:
     return sorted(path for path in files if path.name != store.STORE_NAME and path.name[0] not in ".~")
 
 
-def _read(path: Path, scale: Scale) -> tuple[list[tuple[int, list[str]]], list[str]]:
-    """The numbered judgements of a store or a sheet, and its problems."""
+def _read(path: Path, scale: Scale) -> list[tuple]:
+    """The rows of a store or a sheet, laid out like `Sheet.rows`."""
     if not path.exists():
-        return [], []
+        return []
     if path.name == store.STORE_NAME or store.COLUMNS in (cells for _, cells in read_rows(path)[:1]):
-        return store.stored_rows(path), []
-    sheet = read_sheet(path, scale)
-    counted = sheet.rows[sheet.rows["fault"] == ""].merge(sheet.judgements)
-    return [(row.row, [row.key, row.judge, row.value]) for row in counted.itertuples()], sheet.problems
+        return [(number, *row, True, "") for number, row in store.stored_rows(path)]
+    return list(read_sheet(path, scale).rows.itertuples(index=False))
 
 
 def gather(
@@ -55,17 +53,21 @@ def gather(
     """
     wanted, sheets = set(store.keys(items, scale)), _sheets_in(Path(folder))
     answers: dict[tuple[str, str], tuple[str, str]] = {}
-    problems = []
+    problems, blanks = [], {}
     for path in [*map(Path, shipped), *sheets, Path(folder) / store.STORE_NAME]:
         try:
-            rows, found = _read(path, scale)
+            rows = _read(path, scale)
         except InputError as error:
             if path not in sheets:
                 raise
-            rows, found = [], [str(error)]  # one stray file must not hide the other sheets
-        problems += found
-        for number, (key, judge, typed) in rows:
-            if key not in wanted:
+            problems.append(str(error))  # one stray file must not hide the other sheets
+            continue
+        for number, key, judge, typed, counted, problem in rows:
+            if problem:
+                problems.append(problem)
+                if not typed:
+                    blanks[problem] = key, judge
+            if not counted or key not in wanted:
                 continue
             place, value = f"{path.name}, row {number}", scale.parse(typed)
             if value is None:
@@ -75,6 +77,9 @@ def gather(
             if earlier != value:
                 problems.append(f"{place}: {judge}'s {value} replaces their {earlier} in {earlier_place}.")
             answers[key, judge] = value, place
+    # A blank stops being a problem once its judge has answered elsewhere, or its item is no longer asked.
+    moot = {line for line, (key, judge) in blanks.items() if key not in wanted or (key, judge) in answers}
+    problems = [line for line in problems if line not in moot]
     return store.as_table([[key, judge, value] for (key, judge), (value, _) in answers.items()]), problems
 
 

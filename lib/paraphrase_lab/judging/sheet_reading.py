@@ -9,14 +9,14 @@ from paraphrase_lab.corpora.tables import read_rows
 from paraphrase_lab.errors import InputError
 from paraphrase_lab.judging.scales import Scale
 from paraphrase_lab.judging.sheet_writing import ANSWER, CODE, NAME, checksum
-from paraphrase_lab.judging.store import as_table, judge_name
+from paraphrase_lab.judging.store import COLUMNS, as_table, judge_name
 
 
 @dataclass(frozen=True)
 class Sheet:
     judgements: pd.DataFrame  # key, judge, value
     problems: list[str]
-    rows: pd.DataFrame  # row, key, judge, value, fault: every item's row, counted or not
+    rows: pd.DataFrame  # every item's row: row, key, judge, value, counted, problem
 
 
 def _plain(heading: str) -> str:
@@ -74,5 +74,7 @@ def read_sheet(path: str | Path, scale: Scale) -> Sheet:
             note = f"conflicting duplicates ({answers}); none counts until they agree."
             counted = counted.drop(copies.index)
         notes |= dict.fromkeys(copies["row"].iloc[1:], note)
-    problems = [f"{path.name}, row {number}: {note}" for number, note in sorted(notes.items())]
-    return Sheet(as_table(counted[["key", "judge", "value"]].to_numpy().tolist()), problems, table)
+    lines = {number: f"{path.name}, row {number}: {note}" for number, note in sorted(notes.items())}
+    table = table.assign(counted=table.index.isin(counted.index), problem=table["row"].map(lines).fillna(""))
+    judgements = as_table(counted[COLUMNS].to_numpy().tolist())
+    return Sheet(judgements, list(lines.values()), table.drop(columns="fault"))

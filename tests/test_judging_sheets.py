@@ -1,0 +1,232 @@
+import csv
+from concurrent.futures import ThreadPoolExecutor
+
+import pandas as pd
+import pytest
+from openpyxl import load_workbook
+from openpyxl.comments import Comment
+
+from paraphrase_lab.errors import InputError
+from paraphrase_lab.judging.collect import collect, read_sheet, write_sheet
+from paraphrase_lab.judging.scales import ADEQUACY, CATEGORY, FRAGMENT
+from paraphrase_lab.judging.store import keys, load, save
+from paraphrase_lab.plots.judging_widget import judging_widget
+from paraphrase_lab.text.digest import pair_digest
+
+GRADES = {"駅はどこ？": "5", "=1+1": "1", "007": "2", "NA": "3", "café〜😀": "4", "a\x00b\x1f\nc": "2"}
+ITEMS = pd.DataFrame({"system": "secret", "text_a": "すみません、駅はどこですか。", "text_b": list(GRADES)})
+TRUTH = dict(zip(keys(ITEMS, ADEQUACY), GRADES.values(), strict=True))
+
+
+def rows_of(path):
+    return [[cell or "" for cell in row] for row in load_workbook(path).active.values]
+
+
+def edit(path, **cells):
+    book = load_workbook(path)
+    for coordinate, value in cells.items():
+        book.active[coordinate] = value
+    book.save(path)
+
+
+def fill(path, judge="first"):
+    rows = enumerate(rows_of(path)[1:], 2)
+    edit(path, D2=judge, **{f"C{number}": int(TRUTH[row[-1][:16]]) for number, row in rows})
+
+
+def values(result):
+    return dict(zip(result.judgements["key"], result.judgements["value"], strict=True))
+
+
+def judgement(key, judge, value):
+    return pd.DataFrame({"key": [key], "judge": judge, "value": value})
+
+
+@pytest.fixture
+def sheet(tmp_path):
+    return collect(ITEMS, ADEQUACY, tmp_path).sheet
+
+
+@pytest.mark.parametrize(
+    ("scale", "typed", "meant"),
+    [
+        (ADEQUACY, "４", "4"),
+        (ADEQUACY, "4.0", "4"),
+        (ADEQUACY, "4.5", None),
+        (ADEQUACY, "40", None),
+        (CATEGORY, " Related", "related"),
+        (CATEGORY, "３", "unrelated"),
+        (FRAGMENT, "YES", "yes"),
+        (FRAGMENT, "1", None),
+    ],
+)
+def test_typed_answers(scale, typed, meant):
+    assert scale.parse(typed) == meant
+
+
+def test_only_adequacy_keys_depend_on_the_order_of_the_pair():
+    both = pd.DataFrame({"text_a": ["a", "b"], "text_b": ["b", "a"]})
+    assert list(keys(both, ADEQUACY)) == [pair_digest("a", "b"), pair_digest("b", "a")]
+    assert keys(both, CATEGORY).nunique() == 1
+
+
+def test_the_store_keeps_the_newer_value_and_every_concurrent_write(tmp_path):
+    path, key = tmp_path / "store.csv", pair_digest("a", "b")
+    assert load(path).empty
+    save(path, judgement(key, "NA", 1))
+    save(path, judgement(key, "NA ", 2))
+    assert path.read_bytes() == f"key,judge,value\n{key},NA,2\n".encode()
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda n: save(path, judgement(key, f"判定{n}", 3)), range(12)))
+    assert len(load(path)) == 13
+
+
+@pytest.mark.parametrize("content", [b"", b"\xff\xfe\x00", b"a,b\n", b"key,judge,value\np0123456789abcde,x"])
+def test_a_damaged_store_is_refused_and_kept(tmp_path, content):
+    path = tmp_path / "judgements.csv"
+    path.write_bytes(content)
+    with pytest.raises(InputError, match="judgements.csv"):
+        save(path, judgement(pair_digest("a", "b"), "first", 1))
+    with pytest.raises(InputError, match="judgements.csv"):
+        collect(ITEMS, ADEQUACY, tmp_path)
+    assert path.read_bytes() == content
+
+
+def test_the_sheet_is_blind_and_its_order_depends_only_on_the_seed(tmp_path, sheet):
+    doubled = pd.concat([ITEMS[::-1], ITEMS.assign(system="other")])
+    assert rows_of(write_sheet(tmp_path / "a.xlsx", doubled, ADEQUACY)) == rows_of(sheet)
+    assert rows_of(write_sheet(tmp_path / "b.xlsx", ITEMS, ADEQUACY, seed=1)) != rows_of(sheet)
+    assert "secret" not in str(rows_of(sheet))
+    assert {cell.data_type for cell in load_workbook(sheet).active["B"]} == {"s"}
+
+
+def test_a_category_sheet_hides_which_side_a_sentence_came_from(tmp_path):
+    swapped = ITEMS.rename(columns={"text_a": "text_b", "text_b": "text_a"})
+    first = write_sheet(tmp_path / "a.xlsx", ITEMS, CATEGORY)
+    assert rows_of(first) == rows_of(write_sheet(tmp_path / "b.xlsx", swapped, CATEGORY))
+
+
+def test_a_filled_sheet_is_read_after_sorting_even_the_headings(tmp_path, sheet):
+    fill(sheet)
+    book = load_workbook(sheet)
+    book.active.move_range("A1:F3", rows=7)
+    book.save(sheet)
+    result = collect(ITEMS, ADEQUACY, tmp_path)
+    assert (values(result), result.problems, result.sheet, len(result.pending)) == (TRUTH, [], None, 0)
+
+
+@pytest.mark.parametrize(("encoding", "accent"), [("cp932", "é"), ("cp932", "e"), ("utf-8-sig", "é")])
+def test_a_sheet_saved_as_csv_can_be_shipped(tmp_path, sheet, encoding, accent):
+    fill(sheet, judge="判定者")
+    copy = tmp_path / "copy.csv"
+    with copy.open("w", encoding=encoding, errors="replace", newline="") as file:
+        csv.writer(file).writerows([str(c).replace("é", accent) for c in row] for row in rows_of(sheet))
+    result = collect(ITEMS, ADEQUACY, tmp_path / "unused", shipped=[copy])
+    assert (values(result), result.problems, set(result.judgements["judge"])) == (TRUTH, [], {"判定者"})
+    assert not (tmp_path / "unused").exists()
+
+
+def test_faults_are_reported_by_row_and_only_the_rest_is_asked_again(tmp_path, sheet):
+    fill(sheet)
+    edit(sheet, C2=7, C3=None, A4="別の文です。")
+    rows, book = rows_of(sheet), load_workbook(sheet)
+    for row in (rows[4], [*rows[5][:2], rows[5][2] % 5 + 1, *rows[5][3:]]):
+        book.active.append(row)
+        book.active.cell(book.active.max_row, 2).data_type = "s"
+    book.save(sheet)
+    before = sheet.read_bytes()
+    result = collect(ITEMS, ADEQUACY, tmp_path)
+    expected = {2: "'7'", 3: "no answer", 4: "edited", 8: "duplicate of row 5", 9: "conflicting"}
+    for problem, (number, words) in zip(result.problems, expected.items(), strict=True):
+        assert problem.startswith(f"{sheet.name}, row {number}:") and words in problem
+    assert set(values(result)) == {rows[4][-1][:16], rows[6][-1][:16]}
+    assert {row[-1] for row in rows_of(result.sheet)[1:]} == {rows[n][-1] for n in (1, 2, 3, 5)}
+    assert sheet.read_bytes() == before
+
+
+def test_answers_without_a_judge_are_not_counted(sheet):
+    edit(sheet, C2=3)
+    result = read_sheet(sheet, ADEQUACY)
+    assert result.judgements.empty and "row 2: no judge" in result.problems[0]
+
+
+def test_an_untouched_sheet_is_reused(tmp_path, sheet):
+    for size in (6, 3, 4):
+        result = collect(ITEMS[:size], ADEQUACY, tmp_path)
+        assert (len(rows_of(result.sheet)), result.problems) == (size + 1, [])
+    assert list(tmp_path.glob("*.xlsx")) == [sheet]
+
+
+@pytest.mark.parametrize("entry", ["C2", "D2", "E3", "K40", "A2", "comment", "open"])
+def test_a_sheet_with_any_entry_is_never_replaced(tmp_path, sheet, entry):
+    if entry == "comment":
+        book = load_workbook(sheet)
+        book.active["A2"].comment = Comment("unsure", "first")
+        book.save(sheet)
+    elif entry == "open":
+        sheet.with_name(f"~${sheet.name}").touch()
+    else:
+        edit(sheet, **{entry: "unsure"})
+    before = sheet.read_bytes()
+    assert collect(ITEMS[:2], ADEQUACY, tmp_path).sheet != sheet
+    with pytest.raises(InputError, match="would be lost"):
+        write_sheet(sheet, ITEMS, ADEQUACY)
+    assert sheet.read_bytes() == before
+
+
+def test_a_stray_file_is_reported_and_hides_nothing(tmp_path, sheet):
+    fill(sheet)
+    (tmp_path / "broken.xlsx").write_bytes(b"PK\x03\x04 cut short")
+    result = collect(ITEMS, ADEQUACY, tmp_path)
+    assert values(result) == TRUTH and len(result.problems) == 1 and "broken.xlsx" in result.problems[0]
+
+
+def test_a_second_judge_is_asked_everything(tmp_path, sheet):
+    fill(sheet)
+    second = collect(ITEMS, ADEQUACY, tmp_path, judge="second")
+    assert len(second.pending) == 6 and {row[2] for row in rows_of(second.sheet)[1:]} == {""}
+    fill(second.sheet, judge="second")
+    result = collect(ITEMS[:2], ADEQUACY, tmp_path, judge="second")
+    assert result.sheet is None and len(result.judgements) == 4
+
+
+def test_the_store_outranks_a_sheet_and_says_so(tmp_path, sheet):
+    fill(sheet)
+    key = next(iter(TRUTH))
+    save(tmp_path / "judgements.csv", judgement(key, "first", 1))
+    result = collect(ITEMS, ADEQUACY, tmp_path)
+    assert values(result) == TRUTH | {key: "1"}
+    assert f"1 replaces their 5 in {sheet.name}" in result.problems[0]
+
+
+def test_the_widget_saves_each_click_goes_back_and_resumes(tmp_path):
+    items = pd.DataFrame({"text_a": "<b>bold</b>", "text_b": ["one", "two", "three"]})
+    folder = tmp_path / "new"
+    box = judging_widget(items, ADEQUACY, folder, judge="first")
+    assert "&lt;b&gt;bold" in box.page.value and not folder.exists()
+    box.buttons["2"].click()
+    second_page = box.page.value
+    box.back.click()
+    box.buttons["5"].click()
+    assert list(load(folder / "judgements.csv")["value"]) == ["5"]
+    resumed = judging_widget(items, ADEQUACY, folder, judge="first")
+    assert resumed.page.value == second_page
+    for _ in range(3):
+        resumed.buttons["1"].click()
+    assert sorted(collect(items, ADEQUACY, folder).judgements["value"]) == ["1", "1", "5"]
+    assert "0 of 3" in judging_widget(items, ADEQUACY, folder, judge="second").page.value
+
+
+def test_the_widget_says_when_it_could_not_save(tmp_path):
+    box = judging_widget(ITEMS, ADEQUACY, tmp_path, judge="first")
+    (tmp_path / "judgements.csv").write_bytes(b"damaged")
+    box.buttons["3"].click()
+    assert "Not saved" in box.error.value and "0 of 6" in box.page.value
+
+
+def test_a_blank_is_no_problem_once_answered_on_the_next_sheet(tmp_path, sheet):
+    fill(sheet)
+    edit(sheet, C3=None)
+    fill(collect(ITEMS, ADEQUACY, tmp_path).sheet)
+    result = collect(ITEMS, ADEQUACY, tmp_path)
+    assert (values(result), result.problems) == (TRUTH, [])
