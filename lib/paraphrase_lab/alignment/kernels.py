@@ -1,0 +1,406 @@
+"""The E steps of Model 1, the HMM, Model 3 and Model 4 (Brown et al. 1993; Och and Ney 2003).
+
+A pair has l given words, after NULL at position 0, and m generated words. `a[j]` is the position that
+generated word j comes from, and `t[j, i]` is t(word j | word i) for the pair at hand.
+"""
+
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+
+from paraphrase_lab.compiled import kernel, step
+
+MODEL_1, HMM, MODEL_3, MODEL_4 = range(4)
+HMM_PATH = -1  # No stage of training: only find the HMM's best alignment, which its counts do not need.
+MAX_WORDS = 100
+MAX_FERTILITY = 9
+FLOOR = 1e-7
+UNIFORM_SHARE = 0.2
+NULL_JUMP = 0.286
+NEGLIGIBLE = 1e-4  # A neighbour this much less likely than the summit is passed over.
+Array = np.ndarray
+
+
+class Bitext(NamedTuple):
+    """All pairs end to end. `cells` has each (j, i) of each pair, as its place in the translation table."""
+
+    given: Array
+    given_start: Array
+    generated_start: Array
+    cells: Array
+    cell_start: Array
+
+
+class Tables(NamedTuple):
+    """The models' probabilities, or the expected counts from which they are estimated."""
+
+    translation: Array  # t(generated | given), one entry per pair of words that meet
+    jump: Array  # HMM: [MAX_WORDS + i - previous i]
+    first: Array  # HMM: [l, i] of the first word
+    last: Array  # HMM: [l, i] of the last word
+    fertility: Array  # n(fertility | given word): [word, fertility]
+    null: Array  # p0, p1
+    distortion: Array  # Model 3: d(j | i, m) at [m, i, j]
+    head: Array  # Model 4: [MAX_WORDS + j - centre of the previous cept]
+    tail: Array  # Model 4: [j - previous j of the same cept]
+
+
+class Pair(NamedTuple):
+    """One pair's view of the models, and room to work in."""
+
+    words: Array
+    t: Array
+    start: Array
+    move: Array
+    end: Array
+    a: Array
+    fertility: Array
+    first: Array  # The cepts of `a`: each one's first j, latest j and sum of positions
+    latest: Array
+    total: Array
+    jumps: Array  # Model 4's jumps under `a`: to heads in row 0, within cepts in row 1
+
+
+@kernel
+def index_cells(text: Bitext, generated: Array, order: Array, pair_of: Array, words: int) -> tuple[Array, Array]:
+    """Fill `text.cells`, taking the given words in sorted `order`. Return each table entry's two words."""
+    entry_of, owner = np.zeros(words, np.int32), np.zeros(words, np.int32) - 1
+    rows, columns = np.empty(len(text.cells), np.int32), np.empty(len(text.cells), np.int32)
+    entries = 0
+    for place in order:
+        word, n = text.given[place], pair_of[place]
+        cell = text.cell_start[n] + place - text.given_start[n]
+        for other in generated[text.generated_start[n] : text.generated_start[n + 1]]:
+            if owner[other] != word:
+                owner[other], entry_of[other] = word, entries
+                rows[entries], columns[entries] = word, other
+                entries += 1
+            text.cells[cell] = entry_of[other]
+            cell += text.given_start[n + 1] - text.given_start[n]
+    return rows[:entries].copy(), columns[:entries].copy()
+
+
+@step
+def model1_counts(pair: Pair, posterior: Array) -> float:
+    m, positions = pair.t.shape
+    log_likelihood = 0.0
+    for j in range(m):
+        total, best = 0.0, 0
+        for i in range(positions):
+            total += pair.t[j, i]
+            if pair.t[j, i] > pair.t[j, best]:
+                best = i
+        for i in range(positions):
+            posterior[j, i] = pair.t[j, i] / total
+        pair.a[j] = best
+        log_likelihood += log(total / positions)
+    return log_likelihood
+
+
+@step
+def hmm_transitions(model: Tables, l: int, start: Array, move: Array, end: Array) -> None:
+    """Jump weights normalised over a sentence of l words, and mixed with the uniform distribution."""
+    learned, uniform = 1 - UNIFORM_SHARE, UNIFORM_SHARE / l
+    for before in range(1, l + 1):
+        start[before] = learned * model.first[l, before] + uniform
+        end[before] = learned * model.last[l, before] + uniform
+        total = 0.0
+        for i in range(1, l + 1):
+            total += model.jump[MAX_WORDS + i - before]
+        for i in range(1, l + 1):
+            move[before, i] = (1 - NULL_JUMP) * (learned * model.jump[MAX_WORDS + i - before] / total + uniform)
+
+
+@step
+def hmm_counts(pair: Pair, counts: Tables, posterior: Array, work: Array) -> float:
+    """Forward-backward. Each position has a real state, and a NULL state that remembers it."""
+    t, move = pair.t, pair.move
+    m, l = t.shape[0], t.shape[1] - 1
+    real, either, backward, scale = work[0], work[1], work[2], work[3, 0]
+    log_likelihood = 0.0
+    for j in range(m):
+        scale[j] = 0.0
+        for i in range(1, l + 1):
+            arriving = pair.start[i] * (1 - NULL_JUMP) if j == 0 else 0.0
+            for before in range(1, l + 1 if j > 0 else 0):
+                arriving += either[j - 1, before] * move[before, i]
+            staying = pair.start[i] if j == 0 else either[j - 1, i]
+            ending = pair.end[i] if j == m - 1 else 1.0
+            real[j, i] = arriving * t[j, i]
+            either[j, i] = real[j, i] + staying * NULL_JUMP * t[j, 0]
+            scale[j] += either[j, i] * ending
+        for i in range(1, l + 1):
+            real[j, i] /= scale[j]
+            either[j, i] /= scale[j]
+        log_likelihood += log(scale[j])
+    for j in range(m - 1, -1, -1):
+        posterior[j, 0] = 0.0
+        for i in range(1, l + 1):
+            if j == m - 1:
+                backward[j, i] = pair.end[i]
+                counts.last[l, i] += either[j, i] * backward[j, i]
+            else:
+                onward = NULL_JUMP * t[j + 1, 0] * backward[j + 1, i]
+                reached = either[j, i] / scale[j + 1]
+                for after in range(1, l + 1):
+                    path = move[i, after] * t[j + 1, after] * backward[j + 1, after]
+                    counts.jump[MAX_WORDS + after - i] += reached * path
+                    onward += path
+                backward[j, i] = onward / scale[j + 1]
+            posterior[j, i] = real[j, i] * backward[j, i]
+            posterior[j, 0] += (either[j, i] - real[j, i]) * backward[j, i]
+            if j == 0:
+                counts.first[l, i] += either[j, i] * backward[j, i]
+    return log_likelihood
+
+
+@step
+def hmm_viterbi(pair: Pair, work: Array) -> None:
+    t = pair.t
+    m, l = t.shape[0], t.shape[1] - 1
+    best, came_from = work[0], work[1]  # It came from 0 if the word went to NULL and the position stayed.
+    for j in range(m):
+        top = 0.0
+        for i in range(1, l + 1):
+            arriving, origin = pair.start[i] * (1 - NULL_JUMP) if j == 0 else 0.0, i
+            for before in range(1, l + 1 if j > 0 else 0):
+                path = best[j - 1, before] * pair.move[before, i]
+                if path > arriving:
+                    arriving, origin = path, before
+            staying = (pair.start[i] if j == 0 else best[j - 1, i]) * NULL_JUMP * t[j, 0]
+            best[j, i] = max(arriving * t[j, i], staying)
+            came_from[j, i] = origin if arriving * t[j, i] >= staying else 0
+            top = max(top, best[j, i])
+        for i in range(1, l + 1):
+            best[j, i] /= top
+    position = 1
+    for i in range(2, l + 1):
+        if best[m - 1, i] * pair.end[i] > best[m - 1, position] * pair.end[position]:
+            position = i
+    for j in range(m - 1, -1, -1):
+        origin = int(came_from[j, position])
+        pair.a[j] = position if origin else 0
+        position = origin if origin else position
+
+
+@step
+def has_room(pair: Pair, i: int) -> bool:
+    return pair.fertility[i] < (MAX_FERTILITY if i else len(pair.a) // 2)
+
+
+@step
+def count_fertilities(pair: Pair) -> None:
+    """Count each position's words. One that a full position cannot take goes to the best with room."""
+    for i in range(len(pair.words)):
+        pair.fertility[i] = 0
+    for j in range(len(pair.a)):
+        if not has_room(pair, pair.a[j]):
+            best = 0.0
+            for i in range(len(pair.words)):
+                if has_room(pair, i) and pair.t[j, i] > best:
+                    best, pair.a[j] = pair.t[j, i], i
+        pair.fertility[pair.a[j]] += 1
+
+
+@step
+def model4_jumps(pair: Pair) -> tuple[int, int]:
+    """Fill `pair.jumps`, and return how many words head a cept and how many follow in one."""
+    heads = tails = centre = 0
+    for i in range(len(pair.words)):
+        pair.total[i] = 0
+    for j in range(1, len(pair.a) + 1):
+        i = pair.a[j - 1]
+        if pair.total[i] == 0:
+            pair.first[i] = j
+        elif i > 0:
+            pair.jumps[1, tails] = j - pair.latest[i]
+            tails += 1
+        pair.latest[i] = j
+        pair.total[i] += j
+    for i in range(1, len(pair.words)):
+        if pair.fertility[i]:
+            pair.jumps[0, heads] = MAX_WORDS + pair.first[i] - centre
+            heads += 1
+            size = pair.fertility[i]
+            centre = pair.total[i] if size == 1 else (pair.total[i] + size - 1) // size
+    return heads, tails
+
+
+@step
+def placement(pair: Pair, model: Tables, scorer: int) -> float:
+    """The part of P(generated, a | given) that says where words go: the three models differ only here."""
+    a, m, learned = pair.a, len(pair.a), 1 - UNIFORM_SHARE
+    probability = 1.0
+    if scorer == HMM:
+        before = 0
+        for i in a:
+            if i == 0:
+                probability *= NULL_JUMP
+            else:
+                probability *= pair.move[before, i] if before else pair.start[i] * (1 - NULL_JUMP)
+                before = i
+        return probability * pair.end[before]
+    if scorer == MODEL_3:
+        for j in range(m):
+            if a[j]:
+                probability *= learned * model.distortion[m, a[j], j] + UNIFORM_SHARE / m
+        for i in range(1, len(pair.words)):
+            for order in range(2, pair.fertility[i] + 1):
+                probability *= order
+        return probability
+    heads, tails = model4_jumps(pair)
+    for k in range(heads):
+        probability *= learned * model.head[pair.jumps[0, k]] + UNIFORM_SHARE / (2 * m - 1)
+    for k in range(tails):
+        probability *= learned * model.tail[pair.jumps[1, k]] + UNIFORM_SHARE / (m - 1)
+    return max(probability, 1e-300)
+
+
+@step
+def one_more(pair: Pair, model: Tables, i: int, fertility: int) -> float:
+    """The factor by which the probability grows when position i has `fertility` + 1 words instead."""
+    if i > 0:
+        return model.fertility[pair.words[i], fertility + 1] / model.fertility[pair.words[i], fertility]
+    free = len(pair.a) - 2 * fertility
+    ways = free * (free - 1) / ((fertility + 1) * (free + fertility))
+    return ways * model.null[1] / model.null[0] ** 2
+
+
+@step
+def change(pair: Pair, j: int, i: int, other: int) -> int:
+    """Move word j to position i, and if `other` is a word, move that to j's. Return what undoes it."""
+    before = pair.a[j]
+    pair.a[j] = i
+    if other >= 0:
+        pair.a[other] = before
+    else:
+        pair.fertility[before] -= 1
+        pair.fertility[i] += 1
+    return before
+
+
+@step
+def score_neighbours(pair: Pair, model: Tables, scorer: int, changes: Array, odds: Array) -> int:
+    """List the single moves and swaps, each with its probability relative to the present alignment's."""
+    a, t, m, positions = pair.a, pair.t, len(pair.a), len(pair.words)
+    present, found = placement(pair, model, scorer), 0
+    for j in range(m):
+        leaving = 1.0 if scorer == HMM else one_more(pair, model, a[j], pair.fertility[a[j]] - 1)
+        for k in range(positions + j):
+            i, other = (k, -1) if k < positions else (a[k - positions], k - positions)
+            if i == a[j] or (other < 0 and not has_room(pair, i)):
+                continue
+            ratio = t[j, i] / t[j, a[j]]
+            if other >= 0:
+                ratio *= t[other, a[j]] / t[other, i]
+            elif scorer != HMM:
+                ratio *= one_more(pair, model, i, pair.fertility[i]) / leaving
+            if ratio > NEGLIGIBLE:  # Placement is the costly part, and seldom makes up for this.
+                before = change(pair, j, i, other)
+                odds[found] = ratio * placement(pair, model, scorer) / present
+                change(pair, j, before, other)
+                changes[found, 0], changes[found, 1], changes[found, 2] = j, i, other
+                found += odds[found] > NEGLIGIBLE
+    return found
+
+
+@step
+def climb(pair: Pair, model: Tables, scorer: int, changes: Array, odds: Array) -> int:
+    """Take the best move or swap until none helps. Return the number of the summit's neighbours."""
+    while True:
+        found, best = score_neighbours(pair, model, scorer, changes, odds), 0
+        for k in range(found):
+            if odds[k] > odds[best]:
+                best = k
+        if found == 0 or odds[best] <= 1 + 1e-9:
+            return found
+        change(pair, changes[best, 0], changes[best, 1], changes[best, 2])
+
+
+@step
+def add_alignment(pair: Pair, counts: Tables, posterior: Array, stage: int, weight: float) -> None:
+    m = len(pair.a)
+    for j in range(m):
+        posterior[j, pair.a[j]] += weight
+    for i in range(1, len(pair.words)):
+        counts.fertility[pair.words[i], pair.fertility[i]] += weight
+    counts.null[0] += weight * (m - 2 * pair.fertility[0])
+    counts.null[1] += weight * pair.fertility[0]
+    if stage == MODEL_4:
+        heads, tails = model4_jumps(pair)
+        for k in range(heads):
+            counts.head[pair.jumps[0, k]] += weight
+        for k in range(tails):
+            counts.tail[pair.jumps[1, k]] += weight
+
+
+@step
+def log_probability(pair: Pair, model: Tables, scorer: int) -> float:
+    """log P(generated, a | given)."""
+    total = log(placement(pair, model, scorer))
+    for j in range(len(pair.a)):
+        total += log(pair.t[j, pair.a[j]])
+    if scorer != HMM:
+        total += len(pair.a) * log(model.null[0])
+        for fertility in range(pair.fertility[0]):
+            total += log(one_more(pair, model, 0, fertility))
+        for i in range(1, len(pair.words)):
+            total += log(model.fertility[pair.words[i], pair.fertility[i]])
+    return total
+
+
+@step
+def fertility_counts(
+    pair: Pair, model: Tables, counts: Tables, posterior: Array, stage: int, scorer: int, changes: Array, odds: Array
+) -> float:
+    """Climb from the alignment at hand, and count over the summit and its neighbours."""
+    count_fertilities(pair)
+    found, total = climb(pair, model, scorer, changes, odds), 1.0
+    for k in range(found):
+        total += odds[k]
+    add_alignment(pair, counts, posterior, stage, 1 / total)
+    for k in range(found):
+        before = change(pair, changes[k, 0], changes[k, 1], changes[k, 2])
+        add_alignment(pair, counts, posterior, stage, odds[k] / total)
+        change(pair, changes[k, 0], before, changes[k, 2])
+    return log_probability(pair, model, scorer) + log(total)
+
+
+@kernel
+def expect(
+    text: Bitext, begin: int, end: int, model: Tables, counts: Tables, stage: int, scorer: int, alignments: Array
+) -> float:
+    """One E step of `stage` over pairs `begin` to `end`, with `scorer` weighing the alignments.
+
+    It adds to `counts`, writes each pair's best alignment, and returns the log-likelihood.
+    """
+    size = MAX_WORDS + 1
+    work, hmm, cepts = np.zeros((4, size, size)), np.zeros((size, size + 2, size)), np.zeros((6, size), np.int64)
+    changes, odds, grids = np.zeros((2 * size * size, 3), np.int64), np.zeros(2 * size * size), np.zeros((2, size * size))
+    log_likelihood = 0.0
+    for n in range(begin, end):
+        words = text.given[text.given_start[n] : text.given_start[n + 1]]
+        a = alignments[text.generated_start[n] : text.generated_start[n + 1]]
+        cells = text.cells[text.cell_start[n] : text.cell_start[n + 1]]
+        l, m = len(words) - 1, len(a)
+        for k in range(len(cells)):
+            grids[0, k], grids[1, k] = model.translation[cells[k]], 0.0
+        t, posterior = grids[0, : len(cells)].reshape(m, l + 1), grids[1, : len(cells)].reshape(m, l + 1)
+        pair = Pair(words, t, hmm[l, size], hmm[l], hmm[l, size + 1], a, cepts[0], cepts[1], cepts[2], cepts[3], cepts[4:])
+        if pair.start[1] == 0:
+            hmm_transitions(model, l, pair.start, pair.move, pair.end)
+        if stage == MODEL_1:
+            log_likelihood += model1_counts(pair, posterior)
+        elif stage == HMM:
+            log_likelihood += hmm_counts(pair, counts, posterior, work)
+        else:
+            hmm_viterbi(pair, work)
+            if stage != HMM_PATH:
+                log_likelihood += fertility_counts(pair, model, counts, posterior, stage, scorer, changes, odds)
+        for k in range(len(cells)):
+            counts.translation[cells[k]] += grids[1, k]
+        for j in range(m if stage == MODEL_3 else 0):
+            for i in range(1, l + 1):
+                counts.distortion[m, i, j] += posterior[j, i]
+    return log_likelihood

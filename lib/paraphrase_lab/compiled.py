@@ -1,0 +1,29 @@
+"""How loops are compiled, and how they share the cores."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def kernel(function: Function, **options: Any) -> Function:
+    """Compile with numba. Kernels that call each other must share a file, or its cache goes stale."""
+    options = {"nogil": True, "error_model": "numpy", **options}
+    try:
+        return cast(Function, numba.njit(cache=True, **options)(function))
+    except RuntimeError:  # No folder is writable, so compile in every process.
+        return cast(Function, numba.njit(**options)(function))
+
+
+def step(function: Function) -> Function:
+    """A kernel that allocates no array. Without reference counts, calling it in an inner loop is cheap."""
+    return kernel(function, _nrt=False)
+
+
+def in_threads(function: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
+    """The results in the items' order, so that their sum does not depend on the number of threads."""
+    with ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as pool:  # type: ignore[attr-defined]
+        return list(pool.map(function, items))
