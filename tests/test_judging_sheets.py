@@ -115,7 +115,7 @@ def test_a_filled_sheet_is_read_after_sorting_even_the_headings(tmp_path, sheet)
     assert (values(result), result.problems, result.sheet, len(result.pending)) == (TRUTH, [], None, 0)
 
 
-@pytest.mark.parametrize(("encoding", "accent"), [("cp932", "é"), ("cp932", "e"), ("utf-8-sig", "é")])
+@pytest.mark.parametrize(("encoding", "accent"), [("cp932", "é"), ("cp932", "e"), ("utf-8-sig", "e\u0301")])
 def test_a_sheet_saved_as_csv_can_be_shipped(tmp_path, sheet, encoding, accent):
     fill(sheet, judge="判定者")
     copy = tmp_path / "copy.csv"

@@ -1,5 +1,6 @@
 """A filled sheet back into judgements. What cannot be counted is reported by row and left in the file."""
 
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,7 +21,7 @@ class Sheet:
 
 
 def _plain(heading: str) -> str:
-    return "".join(heading.split()).casefold()
+    return "".join(unicodedata.normalize("NFKC", heading).split()).casefold()
 
 
 def _entries(path: Path, scale: Scale) -> list[tuple[int, list[str]]]:
@@ -34,7 +35,10 @@ def _entries(path: Path, scale: Scale) -> list[tuple[int, list[str]]]:
             entries = [(n, [row[i].strip() if i < len(row) else "" for i in columns]) for n, row in rows]
             # Above the headings, a row with a code was sorted there; one without is a title.
             return [(n, entry) for n, entry in entries if n > heading_row or (n < heading_row and entry[-1])]
-    raise InputError(f"{path.name}: no row has the headings {', '.join(headings)}; restore them or move it.")
+    raise InputError(
+        f"{path.name}: its first worksheet lacks some of the headings {', '.join(headings)}; "
+        "restore them, or remove the file if it is not a judge's sheet."
+    )
 
 
 def off_scale(typed: str, scale: Scale) -> str:
@@ -75,6 +79,8 @@ def read_sheet(path: str | Path, scale: Scale) -> Sheet:
             counted = counted.drop(copies.index)
         notes |= dict.fromkeys(copies["row"].iloc[1:], note)
     lines = {number: f"{path.name}, row {number}: {note}" for number, note in sorted(notes.items())}
-    table = table.assign(counted=table.index.isin(counted.index), problem=table["row"].map(lines).fillna(""))
+    table = table.assign(
+        counted=table.index.isin(counted.index), problem=[lines.get(n, "") for n in table["row"]]
+    )
     judgements = as_table(counted[COLUMNS].to_numpy().tolist())
     return Sheet(judgements, list(lines.values()), table.drop(columns="fault"))

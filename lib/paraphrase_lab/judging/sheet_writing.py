@@ -34,6 +34,7 @@ def blind_items(items: pd.DataFrame, scale: Scale, seed: int = 0) -> list[tuple[
 
 def checksum(key: str, texts: Sequence[str]) -> str:
     """Tells an edit from a save in CP932, by covering only the characters that such a save keeps."""
+    texts = [unicodedata.normalize("NFC", text) for text in texts]
     kept = ["".join(c for c in text if c.isalnum() or c in ".,!。、！？") for text in texts]
     return _digest([key, *(text.encode("cp932", "ignore") for text in kept)])[:4]
 
