@@ -1,0 +1,76 @@
+"""Pial and Skiena's aligned fables: a CSV file for each annotated pair of retellings."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import product
+
+import pandas as pd
+
+from paraphrase_lab.corpora.catalogue import fetch
+from paraphrase_lab.corpora.skipped import warn_skipped
+from paraphrase_lab.corpora.sources import list_files
+from paraphrase_lab.corpora.tables import read_sheets
+from paraphrase_lab.text.digest import sentence_digest
+
+JUDGES = {
+    "manual_alignments": "Pial and Skiena",
+    "2nd_manual_alignments": "Pial and Skiena, second annotation",
+}
+LINK = re.compile(r"\((-?\d+), ?(-?\d+)\)")
+
+
+def aesop_documents() -> list[tuple[str, str, str, list[str]]]:
+    """Topic, side, name and sentences. A topic is a set of texts that annotated pairs connect."""
+    texts: dict[str, list[str]] = {}
+    connected: dict[str, set[str]] = {}
+    for _, columns in _files():
+        pair = {_name(columns[side]): columns[side] for side in ("sent1", "sent2")}
+        texts |= pair
+        topic = set(pair).union(*(connected.get(name, ()) for name in pair))
+        connected |= dict.fromkeys(topic, topic)
+    return [(min(connected[name]).replace("text", "fable"), "", name, texts[name]) for name in sorted(texts)]
+
+
+def aesop_labels() -> pd.DataFrame:
+    """One-to-one links are paraphrases, links in a split or merge are related, and the rest unrelated."""
+    rows, malformed, outside = [], [], []
+    for file, columns in _files():
+        a, b = columns["sent1"], columns["sent2"]
+        name_a, name_b = _name(a), _name(b)
+        for heading, judge in JUDGES.items():
+            if not columns.get(heading):
+                continue
+            links = set()
+            for cell in columns[heading]:
+                if not (match := LINK.fullmatch(cell)):
+                    malformed.append(file)
+                elif min(i := int(match[1]), j := int(match[2])) < 0:
+                    continue
+                elif i >= len(a) or j >= len(b):
+                    outside.append(file)
+                else:
+                    links.add((i, j))
+            from_a, from_b = Counter(i for i, _ in links), Counter(j for _, j in links)
+            labels = {(i, j): "paraphrase" if from_a[i] == from_b[j] == 1 else "related" for i, j in links}
+            rows += [
+                (name_a, str(i + 1), name_b, str(j + 1), labels.get((i, j), "unrelated"), judge)
+                for i, j in product(range(len(a)), range(len(b)))
+            ]
+    warn_skipped("aesop", "link", "not written as (i, j)", malformed)
+    warn_skipped("aesop", "link", "to a sentence that does not exist", outside)
+    return pd.DataFrame(
+        rows, columns=["document_a", "sentence_a", "document_b", "sentence_b", "label", "judge"]
+    )
+
+
+def _files() -> Iterator[tuple[str, dict[str, list[str]]]]:
+    """Each column is a list of its own: a row is not a pair."""
+    for file in list_files(fetch("aesop") / "annotated_data.zip", "aesop"):
+        headings, *rows = [cells for _, cells in read_sheets(file)[""]]
+        yield file.name.name, {name: [row[n] for row in rows if row[n]] for n, name in enumerate(headings)}
+
+
+def _name(sentences: list[str]) -> str:
+    """A text recurs in several files, under no name of its own."""
+    return "text-" + sentence_digest("|".join(sentences))[1:9]

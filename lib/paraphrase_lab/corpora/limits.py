@@ -1,0 +1,14 @@
+"""How much the readers accept. Each limit is well above real corpora; past one, they stop at once."""
+
+from paraphrase_lab.errors import InputError
+
+MAX_SENTENCE_CHARACTERS = 2_000
+MAX_GROUP_SENTENCES = 20_000  # clustering holds a distance for every two sentences of a group
+MAX_EXPANDED_SENTENCES = 5_000_000  # from all the .cells files of a corpus
+MAX_CELL_DEPTH = 50
+MAX_DOCUMENT_CHARACTERS = 1_000_000
+MAX_UNPACKED_BYTES = 1_000_000_000
+
+
+def over_limit(what: str, name: str, remedy: str) -> InputError:
+    return InputError(f"{what}, over the limit {name} = {globals()[name]:,}; {remedy}.")
