@@ -126,7 +126,7 @@ def state(name: str) -> str:
 
 
 def fetch(name: str) -> Path:
-    """The corpus's folder, every file verified. Downloads what is wanting, unless PARAPHRASE_LAB_DATA is set."""
+    """The corpus's folder, every file verified. Downloads, unless PARAPHRASE_LAB_DATA is set."""
     for file in _wanting(name):
         path = _folder(name) / file
         address = CATALOGUE[name].address + _REMOTE_SUBFOLDERS.get(file, "") + file

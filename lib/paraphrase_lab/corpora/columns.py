@@ -71,7 +71,7 @@ def read_table(source: File | pd.DataFrame, layout: Layout, columns: Columns | N
             warn_skipped(shown, "row", "above the headings", [number for number, _ in rows[:start]])
             return _select(rows[start][1], rows[start + 1 :], found[start], layout, shown)
     top = next(iter(sheets.values()))[:HEADINGS_WITHIN_ROWS]
-    headings = max((cells for _, cells in top), key=lambda cells: min(2, sum(map(bool, cells))))
+    headings = next((cells for _, cells in top if sum(map(bool, cells)) > 1), top[0][1])
     sought = f"the columns {dict(columns)}" if columns else f"a column for {' and '.join(layout.required)}"
     raise InputError(
         f"{shown}: cannot find {sought} among {listing([repr(cell[:40]) for cell in headings], 20)}; "
@@ -93,7 +93,7 @@ def fill_down(table: pd.DataFrame, name: str, shown: str) -> pd.Series:
 
 def whole_number(text: str, where: str) -> int:
     """A sentence's number, which a spreadsheet may have written as 4.0 or 4,00."""
-    match = re.fullmatch(r"\+?(\d{1,9})(?:[.,]0{0,2})?", unicodedata.normalize("NFKC", text))
+    match = re.fullmatch(r"\+?(\d{1,9})(?:[.,]0{0,2})?(?:[eE]\+0+)?", unicodedata.normalize("NFKC", text))
     if not match or int(match[1]) == 0:
         raise InputError(f"{where}: {text[:40]!r} is no sentence number; number the sentences from 1.")
     return int(match[1])
@@ -203,10 +203,7 @@ def _json_records(file: File) -> list[tuple[int, Any]]:
                     f"{file.shown}, line {number}: not JSON ({error.msg}); write one record on each line."
                 )
                 raise InputError(message) from error
-    records = [
-        (number, record if isinstance(record, dict) else {"text": record}) for number, record in records
-    ]
-    return records
+    return [(number, record if isinstance(record, dict) else {"text": record}) for number, record in records]
 
 
 def _record_rows(records: list[tuple[int, Any]]) -> Rows:

@@ -35,9 +35,9 @@ def read_text(path: str | Path) -> str:
 def decode(file: File) -> str:
     text = _decode(file.data, file.shown)
     # Real text has the odd control character (MSRP does); other data has many.
-    if text is None or "\0" in text or len(CONTROL.findall(text)) > 0.02 * len(text):
+    if text is None or "\0" in text or len(CONTROL.findall(text, 0, 10_000)) > 0.02 * len(text[:10_000]):
         raise InputError(
-            f"{file.shown} is damaged or is not text; save it as UTF-8 text, CSV or xlsx (unpack a tar first)."
+            f"{file.shown} is damaged or is not text; save it as UTF-8 text or xlsx, or unpack it."
         )
     return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
 
@@ -81,7 +81,9 @@ def _unmarked_utf16(data: bytes) -> str | None:
     """The right byte order is the one that shows spaces and line ends."""
     texts = [text for encoding in ("utf-16-le", "utf-16-be") if (text := _attempt(data, encoding))]
     spaces = {text: sum(map(text.count, " \t\n\r")) for text in texts}
-    return max(texts, key=spaces.__getitem__) if any(spaces.values()) else None
+    if max(spaces.values(), default=0) <= data.count(b"\n") / 2:  # other text, with a stray NUL
+        return None
+    return max(texts, key=spaces.__getitem__)
 
 
 def _guess(data: bytes, shown: str) -> str | None:

@@ -1,5 +1,6 @@
 """Comparable documents, the input of Part 2."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePosixPath
@@ -143,6 +144,7 @@ def _read_table(source: File | pd.DataFrame, columns: Columns | None) -> list[Do
         given = name == "document" or (name in table and (table[name] != "").any())
         table[name] = fill_down(table, name, shown).to_numpy() if given else ""
     table = table[~empty]
+    _require_one_spelling(table, shown)
 
     keys = table[["topic", "side", "document"]].drop_duplicates()
     qualify = not keys["document"].is_unique  # as when each side numbers its documents from 1
@@ -154,6 +156,18 @@ def _read_table(source: File | pd.DataFrame, columns: Columns | None) -> list[Do
         else:
             documents.append((key[0], key[1], name, _sentence_rows(rows, divided, shown)))
     return documents
+
+
+def _require_one_spelling(table: pd.DataFrame, shown: str) -> None:
+    """`Native` beside `native` would be a side of its own, and change which pairs are candidates."""
+    for name in ("topic", "side"):
+        spellings: dict[str, str] = {}
+        for row, value in table[name].drop_duplicates().items():
+            first = spellings.setdefault(unicodedata.normalize("NFKC", value).casefold().rstrip("."), value)
+            if first != value:
+                raise InputError(
+                    f"{shown}, row {row}: the {name} {value!r} is also {first!r}; spell it one way."
+                )
 
 
 def _sentence_rows(rows: pd.DataFrame, divided: bool, shown: str) -> dict[int, str]:

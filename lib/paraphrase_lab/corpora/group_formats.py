@@ -1,5 +1,6 @@
 """The formats of paraphrase groups. Each gives a table of group, text and perhaps gloss, indexed by row."""
 
+import hashlib
 import re
 from collections.abc import Iterable, Iterator
 
@@ -19,7 +20,6 @@ from paraphrase_lab.corpora.skipped import warn_skipped
 from paraphrase_lab.corpora.sources import File
 from paraphrase_lab.corpora.tables import is_workbook
 from paraphrase_lab.errors import InputError
-from paraphrase_lab.text.digest import sentence_digest
 
 Entry = tuple[int, str, str, str]  # line, group, text, gloss
 
@@ -35,10 +35,11 @@ LAYOUT = Layout(
     several="text",
 )
 VERDICTS = {"label", "quality", "isduplicate", "isparaphrase", "goldlabel"}
-STAPLE_PROMPT = re.compile(r"(prompt_\w+)\s*\|(.*)")
-STAPLE_WEIGHT = re.compile(r"\|\s*[\d.,]*(?:[eE][-+]?\d+)?$")
+STAPLE_ID = re.compile(r"\bprompt_[\da-f]{4}", re.IGNORECASE)
+STAPLE_PROMPT = re.compile(r"(prompt_\w+)\s*\|(.*)", re.IGNORECASE)
+STAPLE_TRANSLATION = re.compile(r"([^|]+)(?:\|\s*[\d.,]*(?:[eE][-+]?\d+)?\|?)?")
 MANYTHINGS_ROW = re.compile(r"([^\t]*)\t([^\t]*)\tCC[- ]BY.*")
-TAPACO_ROW = re.compile(r"(\d+)\t\d+\t(?![\d.]+(?:\t|$))([^\t]*)(?:\t[\d; ]*(?:\t[^\t]*)?)?")
+TAPACO_ROW = re.compile(r"(\d+)\t\d+\t([^\t]*)(?:\t[\d; ]*(?:\t[^\t]*)?)?")
 
 
 def read_file(file: File, columns: Columns | None) -> pd.DataFrame:
@@ -51,13 +52,14 @@ def read_file(file: File, columns: Columns | None) -> pd.DataFrame:
         return as_table(_staple(lines, file.shown))
     if top and MANYTHINGS_ROW.fullmatch(top[0]):
         rows = _matches(lines, MANYTHINGS_ROW, file.shown, "English, translation and attribution")
-        # The digest keeps the corpus's text out of the group names, which reach results.
-        return as_table((n, sentence_digest(row[1]), row[2], row[1]) for n, row in rows)
-    if top and TAPACO_ROW.fullmatch(top[0]):
+        return as_table((n, _opaque_name(row[1]), row[2], row[1]) for n, row in rows)
+    if top and (first := TAPACO_ROW.fullmatch(top[0])) and any(map(str.isalpha, first[2])):
         rows = _matches(lines, TAPACO_ROW, file.shown, "TaPaCo's set id, sentence id and text")
         return as_table((n, row[1], row[2], "") for n, row in rows)
     if file.suffix in TABLE_SUFFIXES or _looks_tabular(top):
         return read_group_table(file, None)
+    if any(STAPLE_ID.search(line) for line in top):  # STAPLE, but no longer in its own form
+        return as_table(_staple(lines, file.shown))
     return as_table(_blocks(lines, file.shown))
 
 
@@ -94,6 +96,11 @@ def read_group_table(source: File | pd.DataFrame, columns: Columns | None) -> pd
     return table[filled].assign(group=fill_down(table[filled], "group", shown).to_numpy())
 
 
+def _opaque_name(english: str) -> str:
+    """Group names reach results, where no corpus text belongs."""
+    return "en-" + hashlib.sha256(english.encode()).hexdigest()[:16]
+
+
 def _looks_tabular(lines: list[str]) -> bool:
     """Tabs, a row of known headings, or a short key before a separator on nearly every line."""
     headings = re.compile(f"{LAYOUT.headings['text']}|{LAYOUT.headings['group']}")
@@ -116,18 +123,20 @@ def _matches(lines: list[str], row: re.Pattern[str], shown: str, form: str) -> I
 
 
 def _staple(lines: list[str], shown: str) -> Iterator[Entry]:
-    prompt, strays = None, []
+    prompt, titles = None, []
     for number, line in enumerate(map(str.strip, lines), 1):
         if match := STAPLE_PROMPT.fullmatch(line):
             prompt = match
-        elif not line:
-            # A blank line ends a block, unless every line is followed by one.
-            prompt = prompt if not any(lines[1:200:2]) else None
-        elif prompt:
-            yield number, prompt[1], STAPLE_WEIGHT.sub("", line), prompt[2].strip()
-        else:
-            strays.append(number)
-    warn_skipped(shown, "line", "under no prompt", strays)
+        elif prompt and (match := STAPLE_TRANSLATION.fullmatch(line)) and not STAPLE_ID.search(line):
+            yield number, prompt[1], match[1], prompt[2].strip(" |")
+        elif "|" in line or STAPLE_ID.search(line):
+            raise InputError(
+                f"{shown}, line {number}: not STAPLE's form; "
+                "write prompt_<id>|English, and under it lines of translation|weight."
+            )
+        elif line:
+            titles.append(number)
+    warn_skipped(shown, "line", "above the first prompt", titles)
 
 
 def _blocks(lines: list[str], shown: str) -> list[Entry]:
@@ -144,7 +153,7 @@ def _blocks(lines: list[str], shown: str) -> list[Entry]:
         in_block = bool(line)
     if len(entries) > 1 and blocks in (1, len(entries)):
         raise InputError(
-            f"{shown}: {'no' if blocks == 1 else 'every'} line is set apart by a blank one, so it shows no groups; "
+            f"{shown}: {'no' if blocks == 1 else 'every'} line is set apart, so it shows no groups; "
             "put blank lines between groups only, or use a table with the headings group and text."
         )
     warn_skipped(shown, "line", "of comment", comments)

@@ -17,6 +17,7 @@ from paraphrase_lab.corpora.skipped import warn_skipped
 from paraphrase_lab.corpora.sources import Source, catalogue_name, list_files, only_file
 from paraphrase_lab.errors import InputError
 
+INVISIBLE = re.compile(r"[\x00\u200b\ufeff]")
 LINE_BREAK = re.compile(r"\s*[\n\r\t\u2028]\s*")
 
 
@@ -55,12 +56,15 @@ def _read_named(name: str) -> pd.DataFrame:
 
 
 def _normalize(text: str) -> str:
-    return LINE_BREAK.sub(" ", unicodedata.normalize("NFKC", text).replace("\u200b", "").strip())
+    text = unicodedata.normalize("NFKC", text)
+    return (text if text.isprintable() else LINE_BREAK.sub(" ", INVISIBLE.sub("", text))).strip()
 
 
 def _tidy(table: pd.DataFrame, shown: str) -> pd.DataFrame:
     names = {name: _normalize(name) for name in table["group"].unique()}
-    table = table.assign(group=table["group"].map(names), text=[_normalize(text) for text in table["text"]])
+    table = table.assign(
+        group=table["group"].map(names), text=[_normalize(text) for text in table["text"].tolist()]
+    )
     empty = table["text"] == ""
     warn_skipped(shown, "row", "with no text", list(table.index[empty]))
     table = table[~empty]

@@ -33,7 +33,7 @@ LAYOUT = Layout(
         "origin": r"origin",
     },
     required=["document_a", "document_b", "label"],
-    example='{"document_a": "left", "sentence_a": "i", "document_b": "right", "sentence_b": "j", "label": "y"}',
+    example='{"document_a": "left", "sentence_a": "i", "document_b": "right", "sentence_b": "j", ...}',
 )
 
 
@@ -42,7 +42,7 @@ class _Unplaced(Exception):
 
 
 def read_labels(source: Source, documents: Source, *, columns: Columns | None = None) -> pd.DataFrame:
-    """A row per pair and judge, with `document_a` < `document_b`. A pair with no row is unknown, not unrelated.
+    """A row per pair and judge, with `document_a` < `document_b`. A pair with no row is unknown.
 
     The columns are `document_a`, `sentence_a`, `document_b`, `sentence_b`, `label`, `judge`, `half` and
     `origin`. A file names its sentences by number or by digest; where it has both, the digest decides.

@@ -1,0 +1,123 @@
+"""Encodings, tables and archives."""
+
+import bz2
+import csv
+import gzip
+import io
+import zipfile
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from paraphrase_lab.corpora import limits
+from paraphrase_lab.corpora.decoding import read_text
+from paraphrase_lab.corpora.tables import read_rows
+from paraphrase_lab.errors import InputError, InputWarning
+
+JAPANESE = "窓を開けて。\nタクシーを呼んでください。\n"
+WESTERN = "He didn’t say “café”.\n"
+
+
+def saved(folder, name, data):
+    (folder / name).write_bytes(data.encode() if isinstance(data, str) else data)
+    return folder / name
+
+
+def zipped(members):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in members.items():
+            archive.writestr(name, text)
+    return buffer.getvalue()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [(JAPANESE, e) for e in ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp932", "euc_jp"]]
+    + [(JAPANESE, "iso2022_jp"), (WESTERN, "cp1252"), (WESTERN, "mac_roman"), ("“I’ll go.”\n", "cp1252")],
+)
+def test_encodings(tmp_path, text, encoding, ending):
+    assert read_text(saved(tmp_path, "a.txt", text.replace("\n", ending).encode(encoding))) == text
+
+
+def test_a_guessed_encoding_is_announced(tmp_path):
+    text = "Откройте, пожалуйста, окно. Вызовите мне такси до вокзала, я очень спешу.\n"
+    with pytest.warns(InputWarning, match="guessed the encoding"):
+        assert read_text(saved(tmp_path, "a.txt", text.encode("cp1251"))) == text
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "cause"),
+    [
+        ("cut.csv", JAPANESE.encode()[:-2], "line 2: is cut short"),
+        ("mixed.csv", JAPANESE.encode() + JAPANESE.encode("cp932"), "line 3: .* mixes encodings"),
+        ("old.xls", b"\xd0\xcf\x11\xe0" + bytes(100), "is not text"),
+        ("nul.csv", b"group,text\n1,a\0\n1,bc\n2,d\n", "is not text"),
+        ("quote.csv", 'a,b\n1,"open\n2,next\n', "row 2: a quotation mark"),
+        ("cut.csv.gz", gzip.compress(b"a,b\n" * 99)[:-9], "damaged"),
+        ("cut.zip", zipped({"a.csv": "a,b"})[:-9], "damaged"),
+        ("word.docx", zipped({"word/document.xml": "<a/>"}), "not a readable workbook"),
+        ("two.zip", zipped({"a.csv": "a", "b.csv": "b"}), r"2 files \(a.csv, b.csv\)"),
+        ("out.zip", zipped({"../a.csv": "a"}), "outside the archive"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and "." in value[-5:] else "",
+)
+def test_faults_are_named(tmp_path, name, data, cause):
+    with pytest.raises(InputError, match=cause):
+        read_rows(saved(tmp_path, name, data))
+
+
+@pytest.mark.parametrize(
+    ("name", "pack"),
+    [
+        ("a.csv.gz", gzip.compress),
+        ("a.csv.bz2", bz2.compress),
+        ("a.zip", lambda data: zipped({"x/a.csv": data, "__MACOSX/x/._a.csv": "\0"})),
+    ],
+)
+def test_archives_are_read_up_to_the_limit(tmp_path, monkeypatch, name, pack):
+    path = saved(tmp_path, name, pack(b"NA,007\n" * 20))
+    assert read_rows(path)[-1] == (20, ["NA", "007"])
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 100)
+    with pytest.raises(InputError, match="MAX_UNPACKED_BYTES"):
+        read_rows(path)
+
+
+def test_row_numbers_are_a_spreadsheets(tmp_path):
+    path = saved(tmp_path, "a.csv", 'sep=;\na;b\n\n"two\nlines";x, y\n;\nnull;\n')
+    assert read_rows(path) == [(1, ["a", "b"]), (3, ["two\nlines", "x, y"]), (5, ["null", ""])]
+
+
+@pytest.mark.parametrize("cells", [['"Go," he said.', "Go."], ['"Go on', 'and stop."']])
+def test_quotation_marks_in_unquoted_tsv_are_text(tmp_path, cells):
+    path = saved(tmp_path, "a.tsv", f"1\t{cells[0]}\n2\t{cells[1]}\n")
+    assert read_rows(path) == [(1, ["1", cells[0]]), (2, ["2", cells[1]])]
+
+
+def test_workbook(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["id", "text"], [], [4.0, "007"], [None, "NA"], [None, 0]]:
+        book.active.append(row)
+    book.active.merge_cells("A3:A4")
+    book.create_sheet("Notes").append(["a note"])
+    book.save(tmp_path / "a.xlsx")
+    with pytest.warns(InputWarning, match=r"1 sheet after the first \(Notes\)"):
+        rows = read_rows(tmp_path / "a.xlsx")
+    assert rows == [(1, ["id", "text"]), (3, ["4", "007"]), (4, ["4", "NA"]), (5, ["", "0"])]
+
+
+@given(
+    st.lists(st.lists(st.text('a窓0 ,;|"\n', min_size=1).map(lambda t: f"x{t}x"), min_size=2, max_size=2)),
+    st.sampled_from(",;\t"),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+)
+def test_what_csv_writes_is_read_back(tmp_path_factory, rows, separator, encoding):
+    rows = [["group", "text"], *rows]
+    path = tmp_path_factory.mktemp("csv") / "a.csv"
+    with path.open("w", encoding=encoding, newline="") as file:
+        csv.writer(file, delimiter=separator).writerows(rows)
+    assert read_rows(path) == list(enumerate(rows, 1))
