@@ -63,7 +63,9 @@ class Pair(NamedTuple):
 
 
 @kernel
-def index_cells(text: Bitext, generated: Array, order: Array, pair_of: Array, words: int) -> tuple[Array, Array]:
+def index_cells(
+    text: Bitext, generated: Array, order: Array, pair_of: Array, words: int
+) -> tuple[Array, Array]:
     """Fill `text.cells`, taking the given words in sorted `order`. Return each table entry's two words."""
     entry_of, owner = np.zeros(words, np.int32), np.zeros(words, np.int32) - 1
     rows, columns = np.empty(len(text.cells), np.int32), np.empty(len(text.cells), np.int32)
@@ -109,7 +111,9 @@ def hmm_transitions(model: Tables, l: int, start: Array, move: Array, end: Array
         for i in range(1, l + 1):
             total += model.jump[MAX_WORDS + i - before]
         for i in range(1, l + 1):
-            move[before, i] = (1 - NULL_JUMP) * (learned * model.jump[MAX_WORDS + i - before] / total + uniform)
+            move[before, i] = (1 - NULL_JUMP) * (
+                learned * model.jump[MAX_WORDS + i - before] / total + uniform
+            )
 
 
 @step
@@ -244,7 +248,7 @@ def placement(pair: Pair, model: Tables, scorer: int) -> float:
     if scorer == MODEL_3:
         for j in range(m):
             if a[j]:
-                probability *= learned * model.distortion[m, a[j], j] + UNIFORM_SHARE / m
+                probability *= model.distortion[m, a[j], j]
         for i in range(1, len(pair.words)):
             for order in range(2, pair.fertility[i] + 1):
                 probability *= order
@@ -352,7 +356,14 @@ def log_probability(pair: Pair, model: Tables, scorer: int) -> float:
 
 @step
 def fertility_counts(
-    pair: Pair, model: Tables, counts: Tables, posterior: Array, stage: int, scorer: int, changes: Array, odds: Array
+    pair: Pair,
+    model: Tables,
+    counts: Tables,
+    posterior: Array,
+    stage: int,
+    scorer: int,
+    changes: Array,
+    odds: Array,
 ) -> float:
     """Climb from the alignment at hand, and count over the summit and its neighbours."""
     count_fertilities(pair)
@@ -369,15 +380,30 @@ def fertility_counts(
 
 @kernel
 def expect(
-    text: Bitext, begin: int, end: int, model: Tables, counts: Tables, stage: int, scorer: int, alignments: Array
+    text: Bitext,
+    begin: int,
+    end: int,
+    model: Tables,
+    counts: Tables,
+    stage: int,
+    scorer: int,
+    alignments: Array,
 ) -> float:
     """One E step of `stage` over pairs `begin` to `end`, with `scorer` weighing the alignments.
 
     It adds to `counts`, writes each pair's best alignment, and returns the log-likelihood.
     """
     size = MAX_WORDS + 1
-    work, hmm, cepts = np.zeros((4, size, size)), np.zeros((size, size + 2, size)), np.zeros((6, size), np.int64)
-    changes, odds, grids = np.zeros((2 * size * size, 3), np.int64), np.zeros(2 * size * size), np.zeros((2, size * size))
+    work, hmm, cepts = (
+        np.zeros((4, size, size)),
+        np.zeros((size, size + 2, size)),
+        np.zeros((6, size), np.int64),
+    )
+    changes, odds, grids = (
+        np.zeros((2 * size * size, 3), np.int64),
+        np.zeros(2 * size * size),
+        np.zeros((2, size * size)),
+    )
     log_likelihood = 0.0
     for n in range(begin, end):
         words = text.given[text.given_start[n] : text.given_start[n + 1]]
@@ -387,7 +413,19 @@ def expect(
         for k in range(len(cells)):
             grids[0, k], grids[1, k] = model.translation[cells[k]], 0.0
         t, posterior = grids[0, : len(cells)].reshape(m, l + 1), grids[1, : len(cells)].reshape(m, l + 1)
-        pair = Pair(words, t, hmm[l, size], hmm[l], hmm[l, size + 1], a, cepts[0], cepts[1], cepts[2], cepts[3], cepts[4:])
+        pair = Pair(
+            words,
+            t,
+            hmm[l, size],
+            hmm[l],
+            hmm[l, size + 1],
+            a,
+            cepts[0],
+            cepts[1],
+            cepts[2],
+            cepts[3],
+            cepts[4:],
+        )
         if pair.start[1] == 0:
             hmm_transitions(model, l, pair.start, pair.move, pair.end)
         if stage == MODEL_1:
@@ -397,7 +435,9 @@ def expect(
         else:
             hmm_viterbi(pair, work)
             if stage != HMM_PATH:
-                log_likelihood += fertility_counts(pair, model, counts, posterior, stage, scorer, changes, odds)
+                log_likelihood += fertility_counts(
+                    pair, model, counts, posterior, stage, scorer, changes, odds
+                )
         for k in range(len(cells)):
             counts.translation[cells[k]] += grids[1, k]
         for j in range(m if stage == MODEL_3 else 0):

@@ -36,7 +36,11 @@ class TranslationModel:
     def links(self, pair: int, stage: str | None = None) -> Links:
         """A training pair's 0-based (given, generated) links after `stage`, by default the last."""
         positions = self.alignments[stage or next(reversed(self.alignments))]
-        return {(i - 1, j) for j, i in enumerate(positions[self.starts[pair] : self.starts[pair + 1]].tolist()) if i}
+        return {
+            (i - 1, j)
+            for j, i in enumerate(positions[self.starts[pair] : self.starts[pair + 1]].tolist())
+            if i
+        }
 
     def translations(self, word: str) -> pd.Series:
         """t(· | word), likeliest first."""
@@ -71,13 +75,16 @@ def train_translation(
             counts, log_likelihood, best = _expect(text, tables, stage, scorer)
             tables, scorer = _maximise(tables, counts, stage, rows, prior, lengths), max(stage, HMM)
             history.append((STAGES[stage], iteration + 1, np.exp(-log_likelihood / len(best))))
-        if stage == HMM or iterations == 1:  # Otherwise the last E step's alignments serve, as in GIZA++.
+        # An E step aligns with the tables before it. That serves a stage on the way, but not the result.
+        if stage in (HMM, stages[-1][0]) or iterations == 1:
             best = _expect(text, tables, kernels.HMM_PATH if stage == HMM else stage, scorer)[2]
         alignments[STAGES[stage]] = best
     sizes = np.zeros(len(given) + 1, np.int64)
     sizes[usable + 1] = np.diff(text.generated_start)
     curve = pd.DataFrame(history, columns=["stage", "iteration", "perplexity"])
-    return TranslationModel(words, rows, columns, tables, counts.translation, curve, alignments, sizes.cumsum())
+    return TranslationModel(
+        words, rows, columns, tables, counts.translation, curve, alignments, sizes.cumsum()
+    )
 
 
 def alignment_error_rate(links: Sequence[Links], sure: Sequence[Links], possible: Sequence[Links]) -> float:
@@ -88,9 +95,13 @@ def alignment_error_rate(links: Sequence[Links], sure: Sequence[Links], possible
 
 def _usable(given: Sentences, generated: Sentences) -> np.ndarray:
     if len(given) != len(generated):
-        raise InputError(f"given has {len(given)} sentences and generated {len(generated)}; pair them one to one.")
+        raise InputError(
+            f"given has {len(given)} sentences and generated {len(generated)}; pair them one to one."
+        )
     if any(isinstance(sentence, str) for sentence in chain(given, generated)):
-        raise InputError("Alignment takes each sentence as a list of words, not a string; call tokenize first.")
+        raise InputError(
+            "Alignment takes each sentence as a list of words, not a string; call tokenize first."
+        )
     l, m = (np.fromiter(map(len, side), np.int64) for side in (given, generated))
     reasons = {
         "an empty side": np.minimum(l, m) == 0,
@@ -160,7 +171,9 @@ def _maximise(
     learned = [(), ("jump", "first", "last"), ("null", "distortion"), ("null", "head", "tail")][stage]
     new |= {name: _normalised(getattr(counts, name)) for name in learned}
     if stage >= MODEL_3:
-        by_length = np.zeros((lengths.max() + 1, MAX_FERTILITY + 1)) + _normalised(counts.fertility.sum(axis=0))
+        by_length = np.zeros((lengths.max() + 1, MAX_FERTILITY + 1)) + _normalised(
+            counts.fertility.sum(axis=0)
+        )
         np.add.at(by_length, lengths, counts.fertility)
         new["fertility"] = _normalised(counts.fertility + _FERTILITY_PRIOR * _normalised(by_length)[lengths])
     return tables._replace(**new)

@@ -1,0 +1,72 @@
+"""What the phrase-based shortener must leave as it was."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from paraphrase_lab.text.words import Word
+
+_QUESTION_WORDS = {
+    "何",
+    "誰",
+    "何処",
+    "何時",
+    "どれ",
+    "何れ",
+    "何の",
+    "どう",
+    "何故",
+    "幾ら",
+    "幾",
+    "何方",
+    "どんな",
+    "如何",
+}
+_QUESTION_WORDS |= {"what", "who", "whom", "whose", "where", "when", "which", "why", "how"}
+_VOICE = {"れる", "られる", "せる", "させる"}  # Passives and causatives decide who does what.
+# The patterns below read lemmas, each followed by a space.
+_GIVE = "(?:貰う|頂く|呉れる|下さる|願う)"
+_ENDING = "(?:(?:ます|ず|ない|です|だ|の|か|が|けれど|よ|ね|な|たい|為る|致す|出来る|有る|。|？|！) )*$"
+_REQUEST = re.compile(f"(?:{_GIVE} |頂戴 |て 欲しい ){_ENDING}|て (?:よ |ね )?(?:。 |！ )?$")
+_QUESTION = re.compile("(?:(?:か|かしら|け) (?:な |ね )?(?:。 )?|？ )$")
+_PAST = re.compile(f"(?:^| )た {_ENDING}")
+_WISH = re.compile(f" たい (?:と 思う )?{_ENDING}")
+_COURTESY = re.compile(
+    f"(?:済む ます ず|申し訳 (?:無い|ない|(?:有る|御座る) ます ず)|{_GIVE} (?:ます ず|ない) (?:です )?(?:か|？)) "
+)
+
+
+class Essentials(NamedTuple):
+    words: list[str]  # Numbers with their units, names, question words and markers of voice
+    negations: int
+    mood: str
+
+
+def courtesy_negations(words: Sequence[Word]) -> int:
+    """Negations that deny nothing: すみません, "excuse me", and もらえませんか, "won't you"."""
+    return len(_COURTESY.findall(_lemmas(words)))
+
+
+def essentials(words: Sequence[Word]) -> Essentials:
+    lemmas = _lemmas(words)
+    kept = [
+        w.lemma
+        for w in words
+        if w.detail in ("数詞", "固有名詞") or w.lemma in _QUESTION_WORDS or w.lemma in _VOICE
+    ]
+    kept += [
+        unit.lemma
+        for number, unit in pairwise(words)
+        if number.detail == "数詞" and unit.pos in ("名詞", "接尾辞")
+    ]
+    kept += re.findall("済む|申し訳", _COURTESY.sub("", lemmas))  # An apology goes whole or not at all.
+    moods = {"question": _QUESTION, "past": _PAST, "wish": _WISH}
+    mood = " ".join(name for name, pattern in moods.items() if pattern.search(lemmas))
+    if _REQUEST.search(lemmas) and "past" not in mood:
+        mood = "request"
+    return Essentials(sorted(kept), sum(word.is_negation for word in words) - courtesy_negations(words), mood)
+
+
+def _lemmas(words: Sequence[Word]) -> str:
+    return "".join([word.lemma + " " for word in words]).replace("?", "？").replace("!", "！")

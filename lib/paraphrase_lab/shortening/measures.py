@@ -1,0 +1,75 @@
+"""What can be counted about shortened sentences. None of it is adequacy, which only a reader can grade."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+from sacrebleu.metrics import CHRF
+
+from paraphrase_lab.text.words import analyse, normalise, tokenize
+
+
+def compression(sources: Sequence[str], outputs: Sequence[str], language: str = "ja") -> float:
+    """1 − output words / source words, over all the sentences."""
+    before, after = (
+        sum(len(tokenize(text, language=language)) for text in side) for side in (sources, outputs)
+    )
+    return 1 - after / before
+
+
+def chrf(outputs: Sequence[str], references: Sequence[str]) -> float:
+    """sacrebleu's corpus chrF with its defaults (character 1- to 6-grams, β = 2), from 0 to 100."""
+    return CHRF().corpus_score(list(outputs), [list(references)]).score
+
+
+def sentence_measures(source: str, output: str, language: str = "ja") -> dict[str, float]:
+    """A measure is NaN where the source gives it nothing to keep."""
+    before, after = analyse(source, language=language), analyse(output, language=language)
+    content, kept = ({word.lemma for word in words if word.is_content} for words in (before, after))
+    negated, marked = any(word.is_negation for word in before), not before[-1].surface.isalnum()
+    return {
+        "source_words": len(before),
+        "output_words": len(after),
+        "recall": len(content & {word.lemma for word in after}) / len(content) if content else np.nan,
+        "negation": any(word.is_negation for word in after) if negated else np.nan,
+        "punctuation": [word.surface for word in after[-1:]] == [before[-1].surface] if marked else np.nan,
+        "changed": normalise(source) != normalise(output),
+        "added": bool(kept - {word.lemma for word in before}),
+    }
+
+
+def measure_each(
+    tasks: pd.DataFrame, outputs: Sequence[str], groups: Mapping[str, list[str]], language: str = "ja"
+) -> pd.DataFrame:
+    """A row per task. `known` marks an output that is another sentence of the source's group."""
+    rows = list(zip(tasks["group"], tasks["source"], outputs, strict=True))
+    table = pd.DataFrame(
+        [sentence_measures(source, output, language) for _, source, output in rows], dtype=float
+    )
+    return table.assign(
+        known=[output != source and output in groups[group] for group, source, output in rows]
+    )
+
+
+def measure(
+    tasks: pd.DataFrame, outputs: Sequence[str], groups: Mapping[str, list[str]], language: str = "ja"
+) -> dict[str, float]:
+    each = measure_each(tasks, outputs, groups, language).mean()
+    return {
+        "compression": 1 - each["output_words"] / each["source_words"],
+        "chrf": chrf(outputs, tasks["reference"].tolist()),
+        **each[["recall", "known", "negation", "punctuation", "changed"]].to_dict(),
+    }
+
+
+def delete_at_random(sources: Sequence[str], share: float, language: str = "ja", seed: int = 0) -> list[str]:
+    """The control: drop `share` of all the words, chosen blindly. Each sentence keeps its last, as the systems do."""
+    sentences = [tokenize(source, language=language) for source in sources]
+    places = [(n, k) for n, words in enumerate(sentences) for k in range(len(words) - 1)]
+    count = round(max(share, 0) * sum(map(len, sentences)))
+    dropped = {places[k] for k in np.random.default_rng(seed).permutation(len(places))[:count]}
+    joiner = "" if language == "ja" else " "
+    return [
+        joiner.join(w for k, w in enumerate(words) if (n, k) not in dropped)
+        for n, words in enumerate(sentences)
+    ]

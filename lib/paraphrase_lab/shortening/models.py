@@ -1,0 +1,46 @@
+"""From groups of paraphrases to each method's model."""
+
+import pandas as pd
+
+from paraphrase_lab.alignment.schedule import SCHEDULE
+from paraphrase_lab.alignment.training import TranslationModel, train_translation
+from paraphrase_lab.errors import TooSmall
+from paraphrase_lab.shortening.baseline import Deleter
+from paraphrase_lab.shortening.channel import COPY_PRIOR, Channel, build_channel
+from paraphrase_lab.shortening.language_model import LanguageModel, train_language_model
+from paraphrase_lab.shortening.pairs import make_pairs, members
+from paraphrase_lab.shortening.phrase_model import PhraseModel, train_phrase_model
+from paraphrase_lab.text.words import tokenize
+
+METHODS = ("ibm4", "bigram", "phrase")
+Model = Channel | Deleter | PhraseModel
+
+
+def train_model(
+    groups: pd.DataFrame, method: str, language: str, cluster_threshold: float | str, seed: int, schedule: str
+) -> Model:
+    if method == "bigram":
+        return Deleter(model_language(groups, language, order=2))
+    pairs = make_pairs(groups, cluster_threshold=cluster_threshold, language=language)
+    if pairs.empty:
+        raise TooSmall(
+            f"cluster_threshold {cluster_threshold} leaves no pair to train on; raise it, or use 'auto'."
+        )
+    if method == "phrase":
+        return train_phrase_model(members(groups), pairs, language, seed, schedule)
+    return build_channel(model_translation(pairs, language, schedule), model_language(groups, language))
+
+
+def model_translation(
+    pairs: pd.DataFrame, language: str = "ja", schedule: str = SCHEDULE, copy_prior: float = COPY_PRIOR
+) -> TranslationModel:
+    """P(long | short): in the noisy channel, short words generate long ones."""
+    words = {text: tokenize(text, language=language) for text in set(pairs["short"].tolist())}
+    long = [tokenize(text, language=language) for text in pairs["long"].tolist()]
+    short = [words[text] for text in pairs["short"].tolist()]
+    return train_translation(short, long, schedule=schedule, copy_prior=copy_prior)
+
+
+def model_language(groups: pd.DataFrame, language: str = "ja", order: int = 3) -> LanguageModel:
+    sentences = [tokenize(text, language=language) for text in groups["text"].tolist()]
+    return train_language_model(sentences, order=order, groups=groups["group"].tolist())

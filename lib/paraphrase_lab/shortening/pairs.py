@@ -1,0 +1,83 @@
+"""Finch §4: pair each sentence with the shortest of its cluster."""
+
+import math
+from collections.abc import Mapping, Sequence
+from itertools import count
+from numbers import Real
+
+import pandas as pd
+from joblib import Parallel, delayed
+
+from paraphrase_lab.corpora.groups import read_groups
+from paraphrase_lab.errors import InputError, require_choice
+from paraphrase_lab.progress import progress
+from paraphrase_lab.shortening.clustering import Tree, build_tree
+from paraphrase_lab.text.words import LANGUAGES
+
+KEPT_BY_AUTO = 0.95
+
+
+def make_pairs(
+    groups: pd.DataFrame, *, cluster_threshold: float | str = "auto", language: str = "ja"
+) -> pd.DataFrame:
+    """Training pairs: group, long, short. The threshold is a number, "auto" or "none"."""
+    trees = build_trees(as_groups(groups), language)
+    return pair_up(trees, resolve_threshold(trees, cluster_threshold))[["group", "long", "short"]]
+
+
+def as_groups(groups: pd.DataFrame) -> pd.DataFrame:
+    """A table of groups as it is; a name, a path or a table with other headings is read first."""
+    ready = isinstance(groups, pd.DataFrame) and {"group", "text"} <= set(groups.columns)
+    return groups if ready and not groups[["group", "text"]].isna().any(axis=None) else read_groups(groups)
+
+
+def members(groups: pd.DataFrame) -> dict[str, list[str]]:
+    """Each group's distinct sentences, in an order that the text alone decides."""
+    found: dict[str, list[str]] = {}
+    for text, group in sorted(set(zip(groups["text"].tolist(), groups["group"].tolist(), strict=True))):
+        found.setdefault(group, []).append(text)
+    return found
+
+
+def build_trees(groups: pd.DataFrame, language: str = "ja") -> dict[str, Tree]:
+    """The dendrogram of each group of two sentences or more. joblib's backend decides where they are built."""
+    require_choice("language", language, LANGUAGES)
+    several = {group: texts for group, texts in members(groups).items() if len(texts) > 1}
+    jobs = (delayed(build_tree)(texts, language) for texts in progress(several.values(), "Clustering"))
+    return dict(zip(several, Parallel()(jobs), strict=True))
+
+
+def resolve_threshold(trees: Mapping[str, Tree], threshold: float | str) -> float:
+    """The threshold as a number. "auto" is the smallest whole number that keeps 95% of the possible pairs."""
+    if threshold == "none":
+        return math.inf
+    if threshold == "auto":
+        wanted = KEPT_BY_AUTO * count_pairs(trees, math.inf)
+        return next(whole for whole in count(1) if count_pairs(trees, whole) >= wanted)
+    if isinstance(threshold, bool) or not isinstance(threshold, Real) or not float(threshold) > 0:
+        raise InputError(f"cluster_threshold is {threshold!r}; give a number above 0, 'auto' or 'none'.")
+    return float(threshold)
+
+
+def count_pairs(trees: Mapping[str, Tree], threshold: float) -> int:
+    return sum(len(tree.sentences) - len(tree.cut(threshold)) for tree in trees.values())
+
+
+def pair_up(trees: Mapping[str, Tree], threshold: float) -> pd.DataFrame:
+    rows = [
+        (group, tree.sentences[other], tree.sentences[shortest], tree.lengths[other], tree.lengths[shortest])
+        for group, tree in trees.items()
+        for shortest, *others in tree.clusters(threshold)
+        for other in others
+    ]
+    return pd.DataFrame(rows, columns=["group", "long", "short", "long_words", "short_words"])
+
+
+def sweep_threshold(trees: Mapping[str, Tree], thresholds: Sequence[float]) -> pd.DataFrame:
+    """For each threshold, the share of the possible pairs that it keeps and how much shorter their short side is."""
+    rows, possible = {}, count_pairs(trees, math.inf)
+    for threshold in thresholds:
+        pairs = pair_up(trees, threshold)
+        shortening = 1 - pairs["short_words"].sum() / pairs["long_words"].sum() if len(pairs) else math.nan
+        rows[threshold] = {"pairs": len(pairs), "kept": len(pairs) / possible, "compression": shortening}
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("threshold")

@@ -1,0 +1,89 @@
+"""From words back to text. What was not rewritten keeps its own characters and spacing."""
+
+import unicodedata
+from collections.abc import Sequence
+
+from paraphrase_lab.shortening.decoder import Options, Path
+from paraphrase_lab.text.words import normalise
+
+_CLOSING, _OPENING = tuple(".,;:!?)]%”"), tuple("([$“")
+
+
+def fixed_words(words: Sequence[str], language: str) -> list[bool]:
+    """The words that no system may touch: the final mark, digits, emoji and, in Japanese, Latin text."""
+
+    def foreign(letter: str) -> bool:
+        latin = language == "ja" and unicodedata.name(letter, "").startswith("LATIN")
+        return latin or unicodedata.category(letter) in ("Nd", "So", "Sc", "Sk", "Cf", "Mn", "Me", "Cn")
+
+    fixed = [any(map(foreign, word)) for word in words]
+    for k in range(1, len(words) - 1):  # The marks inside 3.5, Wi-Fi or an address
+        marks = words[k].isascii() and not words[k].isalnum()
+        fixed[k] |= marks and fixed[k - 1] and fixed[k + 1] and words[k + 1].isascii()
+    if words and not words[-1].isalnum():
+        fixed[-1] = True
+    return fixed
+
+
+def placed_words(options: Options, path: Path) -> list[tuple[str, int | None]]:
+    """Each output word, with the position of the source word that it copies."""
+    placed: list[tuple[str, int | None]] = []
+    for option in path:
+        positions = options.positions(option)
+        for word in options.outputs[option]:
+            copied = next((position for position in positions if options.source[position] == word), None)
+            positions = [position for position in positions if position != copied]
+            placed.append((word, copied))
+    return placed
+
+
+def render(text: str, source: Sequence[str], placed: Sequence[tuple[str, int | None]], language: str) -> str:
+    """The output as text, cut from `text` wherever it copies `source`, which is that text's words."""
+    spans = _spans(text, source)
+    gaps = [text[a[1] : b[0]] for a, b in zip([(0, 0), *spans], [*spans, (len(text), 0)], strict=True)]
+    runs: list[list[tuple[str, int | None]]] = []
+    for word, position in placed:
+        if runs and position and runs[-1][-1][1] == position - 1:
+            runs[-1].append((word, position))
+        else:
+            runs.append([(word, position)])
+    result, after = "", ""
+    for run in runs:
+        first, last, piece, before = run[0][1], run[-1][1], "".join(word for word, _ in run), ""
+        if first is not None and last is not None:
+            original = text[spans[first][0] : spans[last][1]]
+            # One character can be several words, as … is. A part of it has no original to keep.
+            piece = original if normalise(original).replace(" ", "") == piece else piece
+            before = gaps[first] if first else ""
+        if result and language == "en":
+            result += (
+                "" if piece.startswith(_CLOSING) or result.endswith(_OPENING) else before or after or " "
+            )
+        elif result:
+            result += (
+                before or after or " " * all(c.isascii() and c.isalnum() for c in (result[-1], piece[0]))
+            )
+        result += piece
+        after = gaps[last + 1] if last is not None and last + 1 < len(source) else ""
+    return gaps[0] + result + gaps[-1]
+
+
+def _spans(text: str, words: Sequence[str]) -> list[tuple[int, int]]:
+    """Where each word stands in the text as it was typed, before NFKC."""
+    typed = [(k, k + 1) for k in range(len(text))]
+    normal = normalise(text)
+    if normal != text:
+        edges = [0]  # Cut wherever the two sides normalise alike apart and together.
+        for k in range(1, len(text)):
+            left = text[edges[-1] : k]
+            apart = normalise(left) + normalise(text[k])
+            if not unicodedata.combining(normalise(text[k])[0]) and apart == normalise(left + text[k]):
+                edges.append(k)
+        pieces = zip(edges, [*edges[1:], len(text)], strict=True)
+        typed = [(begin, end) for begin, end in pieces for _ in normalise(text[begin:end])]
+    spans, place = [], 0
+    for word in words:
+        place = normal.index(word, place)
+        spans.append((typed[place][0], typed[place + len(word) - 1][1]))
+        place += len(word)
+    return spans

@@ -1,0 +1,187 @@
+"""Beam search, shared by every system. It knows how to combine options, not how they were scored."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from paraphrase_lab.compiled import kernel, step
+
+UNKNOWN, START, END = range(3)
+Array = np.ndarray
+# A hypothesis is its first uncovered position, the covered positions from there on as bits, the language
+# model's state, the centre of its last cept and its number of NULL words. Equal ones have the same future.
+FIRST, COVERED, STATE, CENTRE, NULLS, PARENT, OPTION = range(7)
+
+
+class Ngrams(NamedTuple):
+    """A back-off language model as a tree: the words are its first nodes, then bigrams, then trigrams."""
+
+    word: Array  # Each node's last word
+    log_probability: Array
+    log_backoff: Array
+    children: Array  # Where each node's continuations begin, sorted by word
+    next_state: Array  # The longest context that still matters after a node
+
+
+class Moves(NamedTuple):
+    """What the search may do with one sentence, sorted by first position and then by words covered."""
+
+    begin: Array  # [first position, words covered]: where those options begin. Insertions are at [0, 0].
+    covers: Array  # The covered positions as bits, from the first
+    centre: Array  # 0 for a word given to NULL
+    words: Array  # The output, as the language model's numbers, padded with -1
+    head: Array  # log d of a jump from the previous centre, with no jump in the middle
+    null: Array  # log P(so many NULL words)
+    window: int  # How far past the first uncovered word an option may begin; 0 is monotone
+
+
+@step
+def advance(model: Ngrams, state: int, word: int) -> tuple[float, int]:
+    """log P(word | state), and the state that follows."""
+    backoff = 0.0
+    while True:
+        low, high = model.children[state], model.children[state + 1]
+        while low < high:
+            middle = (low + high) // 2
+            if model.word[middle] == word:
+                return backoff + model.log_probability[middle], model.next_state[middle]
+            low, high = (middle + 1, high) if model.word[middle] < word else (low, middle)
+        backoff += model.log_backoff[state]
+        if state == model.word[state]:
+            return backoff + model.log_probability[word], word
+        state = model.word[state]
+
+
+@step
+def read_words(model: Ngrams, state: int, words: Array) -> tuple[float, int]:
+    total = 0.0
+    for word in words:
+        if word < 0:
+            break
+        gain, state = advance(model, state, word)
+        total += gain
+    return total, state
+
+
+@step
+def estimate_positions(
+    moves: Moves, scores: Array, model: Ngrams, weight: float, value: Array, worth: Array
+) -> None:
+    """What each position could earn at best, and so each option's `worth`: the usual future cost."""
+    for final in (False, True):
+        for start in range(len(value)):
+            for size in range(1, moves.begin.shape[1] - 1):
+                for option in range(moves.begin[start, size], moves.begin[start, size + 1]):
+                    alone = scores[option]
+                    for word in moves.words[option]:
+                        alone += weight * model.log_probability[word] if word >= 0 else 0.0
+                    position, bits = start, moves.covers[option]
+                    while bits:
+                        if bits & 1 and final:
+                            worth[option] += value[position]
+                        elif bits & 1:
+                            value[position] = max(value[position], alone / size)
+                        position, bits = position + 1, bits >> 1
+
+
+@kernel
+def beam_search(
+    moves: Moves, scores: Array, model: Ngrams, weight: float, beam: int, margin: float, keep_arcs: bool
+) -> tuple[Array, Array, Array, Array, Array]:
+    """Stack 2c holds the best hypotheses that cover c words, and stack 2c + 1 the same plus an inserted word.
+
+    Returns the hypotheses, their scores, the first of each stack, and arcs (to, from, option) with their
+    scores. A last stack holds one hypothesis, the end of the sentence.
+    """
+    m, longest, middle = moves.begin.shape[0], moves.begin.shape[1] - 2, len(moves.head) // 2
+    value, worth = np.zeros(m) - np.inf, np.zeros(len(scores))
+    if moves.window:
+        estimate_positions(moves, scores, model, weight, value, worth)
+    room = (2 * m + 3) * beam
+    kept, score, spent = np.zeros((room, 7), np.int64), np.zeros(room), np.zeros(room)
+    room = 2 * beam * (len(scores) + 1)
+    new, new_score, priority = np.empty((room, 7), np.int64), np.empty(room), np.empty(room)
+    room = 16 * len(kept) if keep_arcs else 0
+    arcs, arc_score, arc_count = np.empty((room, 3), np.int64), np.empty(room), 0
+    stacks = np.ones(2 * m + 4, np.int64)
+    stacks[0], kept[0, STATE], best = 0, START, 0.0
+    for stack in range(1, 2 * m + 3):
+        covered, inserting, ending, found = stack // 2, stack % 2, stack == 2 * m + 2, 0
+        best = best if inserting else -np.inf
+        for size in range(1 - inserting, 1 if inserting else 2 if ending else min(longest, covered) + 1):
+            source = 2 * (covered - size)
+            for old in range(stacks[source], stacks[source + 2 - inserting]):
+                if ending:
+                    for field in range(7):
+                        new[found, field] = 0
+                    new[found, PARENT], new[found, OPTION] = old, -1
+                    gain = weight * advance(model, kept[old, STATE], END)[0]
+                    new_score[found] = priority[found] = score[old] + gain
+                    found += 1
+                    continue
+                first = kept[old, FIRST]
+                for start in range(
+                    0 if inserting else first, 1 if inserting else min(first + moves.window + 1, m)
+                ):
+                    for option in range(moves.begin[start, size], moves.begin[start, size + 1]):
+                        bits = moves.covers[option] << max(start - first, 0)
+                        centre, nulls, total = (
+                            kept[old, CENTRE],
+                            kept[old, NULLS],
+                            score[old] + scores[option],
+                        )
+                        if bits & kept[old, COVERED]:
+                            continue
+                        if size and moves.centre[option] == 0:
+                            if start > first or old >= stacks[source + 1]:  # One order of steps is enough.
+                                continue
+                            total, nulls = total + moves.null[nulls + 1] - moves.null[nulls], nulls + 1
+                        elif size and moves.window:
+                            total += moves.head[min(max(middle + start + 1 - centre, 0), 2 * middle)]
+                            centre = moves.centre[option]
+                        cost = spent[old] + worth[option]
+                        if not total - cost > best - margin:  # The language model can only lower it.
+                            continue
+                        gain, state = read_words(model, kept[old, STATE], moves.words[option])
+                        bits, reached = bits | kept[old, COVERED], first
+                        while bits & 1:
+                            bits, reached = bits >> 1, reached + 1
+                        new[found, FIRST], new[found, COVERED], new[found, STATE] = reached, bits, state
+                        new[found, CENTRE], new[found, NULLS] = centre, nulls
+                        new[found, PARENT], new[found, OPTION] = old, option
+                        new_score[found] = total + weight * gain
+                        priority[found] = new_score[found] - cost
+                        best = max(best, priority[found])
+                        found += priority[found] > best - margin
+        end = stacks[stack]
+        for k in np.argsort(-priority[:found], kind="mergesort"):
+            if priority[k] <= best - margin or (end - stacks[stack] == beam and not keep_arcs):
+                break
+            node = find_equal(kept, stacks[stack], end, new[k])
+            if node == end and end - stacks[stack] < beam:
+                for field in range(7):
+                    kept[end, field] = new[k, field]
+                score[end], spent[end] = new_score[k], new_score[k] - priority[k]
+                end += 1
+            if node < end and arc_count < 16 * beam * stack * keep_arcs:
+                arcs[arc_count, 0], arcs[arc_count, 1], arcs[arc_count, 2] = (
+                    node,
+                    new[k, PARENT],
+                    new[k, OPTION],
+                )
+                arc_score[arc_count] = new_score[k]
+                arc_count += 1
+        stacks[stack + 1] = end
+    return kept[: stacks[-1]], score[: stacks[-1]], stacks, arcs[:arc_count], arc_score[:arc_count]
+
+
+@step
+def find_equal(kept: Array, begin: int, end: int, hypothesis: Array) -> int:
+    """The kept hypothesis with the same future, or `end`."""
+    for node in range(begin, end):
+        field = 0
+        while field < PARENT and kept[node, field] == hypothesis[field]:
+            field += 1
+        if field == PARENT:
+            return node
+    return end

@@ -1,0 +1,268 @@
+"""A trained sentence shortener: one model, its weights, and the length weight for each compression."""
+
+import math
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import chain, islice
+from numbers import Real
+from pathlib import Path as FilePath
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from sacrebleu.metrics import CHRF
+
+from paraphrase_lab.alignment.schedule import SCHEDULE
+from paraphrase_lab.corpora.limits import MAX_SENTENCE_CHARACTERS
+from paraphrase_lab.errors import InputError, InputWarning, require_choice
+from paraphrase_lab.progress import progress
+from paraphrase_lab.shortening import measures, storage
+from paraphrase_lab.shortening.decoder import (
+    Options,
+    Path,
+    Weights,
+    best_path,
+    edits_by_gain,
+    ranked_paths,
+    total_score,
+    with_copies,
+)
+from paraphrase_lab.shortening.models import METHODS, Model, train_model
+from paraphrase_lab.shortening.pairs import as_groups, members
+from paraphrase_lab.shortening.phrase_model import PhraseModel
+from paraphrase_lab.shortening.rendering import fixed_words, placed_words, render
+from paraphrase_lab.shortening.splits import split_development
+from paraphrase_lab.shortening.tuning import Calibration, calibrate, tune
+from paraphrase_lab.text.words import LANGUAGES, Word, analyse, tokenize
+
+# The share of the references' compression that each method aims at. The first two are Table 1's.
+SHARE_OF_REFERENCE = {"ibm4": 27 / 32, "bigram": 36 / 32, "phrase": 29 / 32}
+WEIGHTS: dict[str, dict[str, float]] = {
+    "ibm4": {"language": 0.5},
+    "bigram": {"language": 1.0},
+    "phrase": {
+        "language": 0.5,
+        "direct": 1,
+        "inverse": 0.2,
+        "support": 1,
+        "edits": 0,
+        "lost": -8,
+        "added": -2,
+        "courtesy": -10,
+    },
+}
+_TRIED = {"lost": (-4,), "language": (0.25, 1), "support": (0, 3), "inverse": (0, 0.6), "edits": (-1, 1)}
+_TRIES_PER_OUTPUT = 20
+
+
+class Prepared(NamedTuple):
+    """A sentence with its options, which can be searched under any weights."""
+
+    text: str
+    words: list[Word]
+    options: Options
+    texts: dict[tuple[int, ...], str | None]  # Paths already rendered; tuning meets each many times
+
+
+@dataclass(frozen=True)
+class Shortener:
+    method: str
+    language: str
+    model: Model
+    weights: Weights
+    calibration: Calibration
+    compression: float  # What `shorten` aims at by default
+
+    @classmethod
+    def train(
+        cls,
+        groups: pd.DataFrame,
+        *,
+        method: str = "ibm4",
+        language: str = "ja",
+        cluster_threshold: float | str = "auto",
+        seed: int = 0,
+        schedule: str = SCHEDULE,
+    ) -> "Shortener":
+        """Train on nine tenths of the groups, and set the weights on the rest."""
+        require_choice("method", method, METHODS)
+        require_choice("language", language, LANGUAGES)
+        training, development = split_development(as_groups(groups), language, seed)
+        model = train_model(training, method, language, cluster_threshold, seed, schedule)
+        return cls.calibrated(model, method, language, development)
+
+    @classmethod
+    def calibrated(
+        cls,
+        model: Model,
+        method: str,
+        language: str,
+        development: pd.DataFrame,
+        weights: Weights | None = None,
+    ) -> "Shortener":
+        """Set the length weights on `development`, and the phrase model's others unless they are given."""
+        sources, references = development["source"].tolist(), development["reference"].tolist()
+        target = SHARE_OF_REFERENCE[method] * measures.compression(sources, references, language)
+        draft = cls(method, language, model, weights or WEIGHTS[method], Calibration([0.0], [0.0]), target)
+        prepared = [draft.prepare(source) for source in sources]
+        words = sum(len(sentence.words) for sentence in prepared)
+        size = cache(lambda text: len(tokenize(text, language=language)))
+
+        def outputs(weights: Weights, length: float) -> list[str]:
+            return [draft.decode(sentence, {**weights, "length": length})[0] for sentence in prepared]
+
+        if method == "phrase" and weights is None:
+            quality = _quality(sources, references, language)
+
+            def at_target(weights: Weights) -> float:
+                def rough(length: float) -> float:  # Counts the search's own words, without rendering them
+                    paths = (
+                        (s.options, best_path(s.options, {**weights, "length": length})) for s in prepared
+                    )
+                    return 1 - sum(len(options.words(path)) for options, path in paths) / words
+
+                return quality(outputs(weights, calibrate(rough, target, 7, 0).weight_for(target)))
+
+            tuned = tune(at_target, draft.weights, _TRIED)
+            draft = replace(draft, weights=tuned)
+        curve = calibrate(lambda length: 1 - sum(map(size, outputs(draft.weights, length))) / words, target)
+        return replace(draft, calibration=curve)
+
+    def shorten(self, sentences: Iterable[str], *, compression: float | None = None) -> list[str]:
+        """Each sentence shortened on its own. `compression` is the share of words to drop on average."""
+        if isinstance(sentences, str):
+            raise InputError("shorten takes a list of sentences, not one string; pass [sentence].")
+        texts, weights = list(sentences), self.weights_at(compression)
+        for number, text in enumerate(texts, 1):
+            _check_sentence(text, f"Sentence {number}")
+        if compression == 0:
+            return texts
+        return [
+            self.decode(self.prepare(text), weights)[0] if tokenize(text, language=self.language) else text
+            for text in progress(texts, "Shortening")
+        ]
+
+    def nbest(self, sentence: str, *, n: int = 10, compression: float | None = None) -> pd.DataFrame:
+        """Up to `n` different outputs, best first: text, score, and the weighted parts that add up to it."""
+        if not isinstance(n, int | np.integer) or n < 1:
+            raise InputError(f"n is {n!r}; give a whole number from 1 up.")
+        prepared, weights = self.prepare(sentence), self.weights_at(compression)
+        options, rows = prepared.options, {}
+        chosen = self.decode(prepared, weights)[1] or with_copies(options, [])
+        ceiling = total_score(options.parts(chosen), weights) + 1e-9  # So that the first row is `shorten`'s
+        for path in chain([chosen], islice(ranked_paths(options, weights), n * _TRIES_PER_OUTPUT)):
+            parts, text = options.parts(path), self._text_if_acceptable(prepared, path)
+            if text and text not in rows and (score := total_score(parts, weights)) <= ceiling:
+                rows[text] = {"score": score, **{k: weights.get(k, 1.0) * v + 0.0 for k, v in parts.items()}}
+            if len(rows) == n:
+                break
+        return pd.DataFrame.from_dict(rows, orient="index").rename_axis("text").reset_index()
+
+    def explain(self, sentence: str, *, compression: float | None = None) -> pd.DataFrame:
+        """Which words became which, in the output's order: source, output, action."""
+        prepared = self.prepare(sentence)
+        options, rows = prepared.options, []
+        path = self.decode(prepared, self.weights_at(compression))[1]
+        for option in path if path and compression != 0 else with_copies(options, []):
+            before, after = (
+                [options.source[k] for k in options.positions(option)],
+                list(options.outputs[option]),
+            )
+            action = (
+                "kept"
+                if before == after
+                else "inserted"
+                if not before
+                else "rewritten"
+                if after
+                else "deleted"
+            )
+            rows.append((" ".join(before), " ".join(after), action))
+        return pd.DataFrame(rows, columns=["source", "output", "action"])
+
+    def save(self, path: str | FilePath) -> None:
+        storage.save(
+            path, self.method, self.language, self.model, self.weights, self.calibration, self.compression
+        )
+
+    @classmethod
+    def load(cls, path: str | FilePath) -> "Shortener":
+        return cls(*storage.load(path))
+
+    def weights_at(self, compression: float | None = None) -> dict[str, float]:
+        """All the weights, with the length weight that gave this compression on development data."""
+        if compression is not None and not (isinstance(compression, Real) and 0 <= compression < 1):
+            raise InputError(f"compression is {compression!r}; give a share from 0 to below 1, such as 0.2.")
+        if compression is not None and compression > (most := max(self.calibration.compressions)) + 0.005:
+            message = (
+                f"This {self.method} model can drop about {most:.0%} of the words, not {compression:.0%}."
+            )
+            warnings.warn(message, InputWarning, stacklevel=3)
+        length = self.calibration.weight_for(self.compression if compression is None else compression)
+        return {**self.weights, "length": length}
+
+    def prepare(self, sentence: str) -> Prepared:
+        _check_sentence(sentence, "The sentence")
+        words = analyse(sentence, language=self.language)
+        if not words:
+            raise InputError("The sentence has no words; give one that has.")
+        fixed = fixed_words([word.surface for word in words], self.language)
+        return Prepared(sentence, words, self.model.options(words, fixed), {})
+
+    def decode(self, sentence: Prepared, weights: Weights) -> tuple[str, Path]:
+        """The best acceptable output and its path, or else the sentence as it is and no path."""
+        path = best_path(sentence.options, weights)
+        if text := self._text_if_acceptable(sentence, path):
+            return text, path
+        result: tuple[str, Path] = sentence.text, []
+        if isinstance(
+            self.model, PhraseModel
+        ):  # Edits that are each sound can clash, so add them one by one.
+            edits: Path = []
+            for edit in edits_by_gain(sentence.options, path, weights):
+                trial = with_copies(sentence.options, [*edits, edit])
+                if text := self._text_if_acceptable(sentence, trial):
+                    edits, result = [*edits, edit], (text, trial)
+        return result
+
+    def _text_if_acceptable(self, sentence: Prepared, path: Path) -> str | None:
+        if (key := tuple(path)) not in sentence.texts:
+            sentence.texts[key] = self._render(sentence, path)
+        return sentence.texts[key]
+
+    def _render(self, sentence: Prepared, path: Path) -> str | None:
+        options = sentence.options
+        if options.words(path) == options.source:
+            return sentence.text
+        text = render(sentence.text, options.source, placed_words(options, path), self.language)
+        if not any(letter.isalnum() for letter in text):
+            return None
+        if isinstance(self.model, PhraseModel):
+            return text if self.model.accepts(sentence.words, analyse(text, language=self.language)) else None
+        return text
+
+
+def _check_sentence(text: str, name: str) -> None:
+    if not isinstance(text, str):
+        raise InputError(f"{name} is {text!r}, not text; drop or fill the empty cells.")
+    if len(text) > MAX_SENTENCE_CHARACTERS:
+        limit = f"MAX_SENTENCE_CHARACTERS ({MAX_SENTENCE_CHARACTERS:,})"
+        raise InputError(f"{name} has {len(text):,} characters, over {limit}; split it.")
+
+
+def _quality(
+    sources: Sequence[str], references: Sequence[str], language: str
+) -> Callable[[Sequence[str]], float]:
+    """Mean chrF plus content-word recall. Weights are compared at one compression, so copying cannot win."""
+    scorer = CHRF()
+
+    @cache
+    def of_one(n: int, output: str) -> float:
+        recall = measures.sentence_measures(sources[n], output, language)["recall"]
+        return scorer.sentence_score(output, [references[n]]).score / 100 + (
+            1 if math.isnan(recall) else recall
+        )
+
+    return lambda outputs: float(np.mean([of_one(n, output) for n, output in enumerate(outputs)]))

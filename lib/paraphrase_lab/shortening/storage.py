@@ -1,0 +1,75 @@
+"""The file of a saved `Shortener`. Change what is written only with a new FORMAT and a reader for the old."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from paraphrase_lab.files import load_model, save_model
+from paraphrase_lab.shortening.baseline import Deleter
+from paraphrase_lab.shortening.channel import Channel, ChannelTables
+from paraphrase_lab.shortening.decoder import Weights
+from paraphrase_lab.shortening.language_model import LanguageModel
+from paraphrase_lab.shortening.models import Model
+from paraphrase_lab.shortening.phrase_model import PhraseModel
+from paraphrase_lab.shortening.rules import Rule, Slot
+from paraphrase_lab.shortening.search import Ngrams
+from paraphrase_lab.shortening.tuning import Calibration
+from paraphrase_lab.text.inflection import Tagged
+from paraphrase_lab.text.words import Word
+
+FORMAT = 1
+
+
+def save(
+    path: str | Path,
+    method: str,
+    language: str,
+    model: Model,
+    weights: Weights,
+    curve: Calibration,
+    compression: float,
+) -> None:
+    settings: dict[str, Any] = {
+        "method": method,
+        "language": language,
+        "weights": dict(weights),
+        "calibration": asdict(curve),
+        "compression": compression,
+        "language_model_words": model.language_model.words,
+    }
+    arrays = model.language_model.ngrams._asdict()
+    if isinstance(model, Channel):
+        settings["words"] = model.words
+        arrays |= model.tables._asdict()
+    elif isinstance(model, PhraseModel):
+        settings |= {"rules": model.rules, "tags": model.tags, "guarded": model.guarded}
+    save_model(path, "Shortener", FORMAT, settings, arrays)
+
+
+def load(path: str | Path) -> tuple[str, str, Model, Weights, Calibration, float]:
+    _, settings, arrays = load_model(path, "Shortener", FORMAT)
+    language_model = LanguageModel(
+        settings["language_model_words"], Ngrams(*(arrays[key] for key in Ngrams._fields))
+    )
+    model: Model = Deleter(language_model)
+    if settings["method"] == "ibm4":
+        tables = ChannelTables(*(arrays[key] for key in ChannelTables._fields))
+        model = Channel(settings["words"], tables, language_model)
+    elif settings["method"] == "phrase":
+        rules = [
+            Rule(tuple(long), tuple(map(_part, short)), *counts) for long, short, *counts in settings["rules"]
+        ]
+        model = PhraseModel(rules, language_model, settings["tags"], settings["guarded"])
+    curve = Calibration(**settings["calibration"])
+    return (
+        settings["method"],
+        settings["language"],
+        model,
+        settings["weights"],
+        curve,
+        settings["compression"],
+    )
+
+
+def _part(fields: list[Any]) -> Tagged | Slot:
+    return Tagged(Word(*fields[0]), *fields[1:]) if isinstance(fields[0], list) else Slot(*fields)
