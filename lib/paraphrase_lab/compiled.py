@@ -19,8 +19,8 @@ def kernel(function: Function, **options: Any) -> Function:
 
 
 def step(function: Function) -> Function:
-    """A kernel that allocates no array. Without reference counts, calling it in an inner loop is cheap."""
-    return kernel(function, _nrt=False)
+    """A kernel that allocates no array. Inlined and without reference counts, it is free to call."""
+    return kernel(function, _nrt=False, forceinline=True)
 
 
 def in_threads(function: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:

@@ -18,7 +18,7 @@ MAX_FERTILITY = 9
 FLOOR = 1e-7
 UNIFORM_SHARE = 0.2
 NULL_JUMP = 0.286
-NEGLIGIBLE = 1e-4  # A neighbour this much less likely than the summit is passed over.
+NEGLIGIBLE = 1e-3  # A neighbour this much less likely than the summit is passed over.
 Array = np.ndarray
 
 
@@ -56,6 +56,7 @@ class Pair(NamedTuple):
     end: Array
     a: Array
     fertility: Array
+    gain: Array  # The factor that one more word would bring at each position
     first: Array  # The cepts of `a`: each one's first j, latest j and sum of positions
     latest: Array
     total: Array
@@ -233,7 +234,7 @@ def model4_jumps(pair: Pair) -> tuple[int, int]:
 
 @step
 def placement(pair: Pair, model: Tables, scorer: int) -> float:
-    """The part of P(generated, a | given) that says where words go: the three models differ only here."""
+    """The part of P(generated, a | given) that says where words go, under the HMM or Model 4."""
     a, m, learned = pair.a, len(pair.a), 1 - UNIFORM_SHARE
     probability = 1.0
     if scorer == HMM:
@@ -245,14 +246,6 @@ def placement(pair: Pair, model: Tables, scorer: int) -> float:
                 probability *= pair.move[before, i] if before else pair.start[i] * (1 - NULL_JUMP)
                 before = i
         return probability * pair.end[before]
-    if scorer == MODEL_3:
-        for j in range(m):
-            if a[j]:
-                probability *= model.distortion[m, a[j], j]
-        for i in range(1, len(pair.words)):
-            for order in range(2, pair.fertility[i] + 1):
-                probability *= order
-        return probability
     heads, tails = model4_jumps(pair)
     for k in range(heads):
         probability *= learned * model.head[pair.jumps[0, k]] + UNIFORM_SHARE / (2 * m - 1)
@@ -262,10 +255,14 @@ def placement(pair: Pair, model: Tables, scorer: int) -> float:
 
 
 @step
-def one_more(pair: Pair, model: Tables, i: int, fertility: int) -> float:
+def one_more(pair: Pair, model: Tables, scorer: int, i: int, fertility: int) -> float:
     """The factor by which the probability grows when position i has `fertility` + 1 words instead."""
+    if scorer == HMM:
+        return 1.0
     if i > 0:
-        return model.fertility[pair.words[i], fertility + 1] / model.fertility[pair.words[i], fertility]
+        orders = fertility + 1 if scorer == MODEL_3 else 1  # Model 3 can place φ words in φ! orders.
+        word = pair.words[i]
+        return orders * model.fertility[word, fertility + 1] / model.fertility[word, fertility]
     free = len(pair.a) - 2 * fertility
     ways = free * (free - 1) / ((fertility + 1) * (free + fertility))
     return ways * model.null[1] / model.null[0] ** 2
@@ -288,24 +285,28 @@ def change(pair: Pair, j: int, i: int, other: int) -> int:
 def score_neighbours(pair: Pair, model: Tables, scorer: int, changes: Array, odds: Array) -> int:
     """List the single moves and swaps, each with its probability relative to the present alignment's."""
     a, t, m, positions = pair.a, pair.t, len(pair.a), len(pair.words)
-    present, found = placement(pair, model, scorer), 0
+    gain, found = pair.gain, 0
+    present = 1.0 if scorer == MODEL_3 else placement(pair, model, scorer)
+    for i in range(positions):
+        gain[i] = one_more(pair, model, scorer, i, pair.fertility[i]) if has_room(pair, i) else 0.0
     for j in range(m):
-        leaving = 1.0 if scorer == HMM else one_more(pair, model, a[j], pair.fertility[a[j]] - 1)
-        for k in range(positions + j):
-            i, other = (k, -1) if k < positions else (a[k - positions], k - positions)
-            if i == a[j] or (other < 0 and not has_room(pair, i)):
-                continue
-            ratio = t[j, i] / t[j, a[j]]
-            if other >= 0:
-                ratio *= t[other, a[j]] / t[other, i]
-            elif scorer != HMM:
-                ratio *= one_more(pair, model, i, pair.fertility[i]) / leaving
-            if ratio > NEGLIGIBLE:  # Placement is the costly part, and seldom makes up for this.
-                before = change(pair, j, i, other)
-                odds[found] = ratio * placement(pair, model, scorer) / present
-                change(pair, j, before, other)
-                changes[found, 0], changes[found, 1], changes[found, 2] = j, i, other
-                found += odds[found] > NEGLIGIBLE
+        here = a[j]
+        unlinked = 1 / t[j, here]
+        leaving = unlinked / one_more(pair, model, scorer, here, pair.fertility[here] - 1)
+        for i in range(positions):
+            odds[found] = t[j, i] * gain[i] * leaving
+            changes[found, 0], changes[found, 1], changes[found, 2] = j, i, -1
+            found += (odds[found] > NEGLIGIBLE) & (i != here)
+        for other in range(j):
+            i = a[other]
+            odds[found] = t[j, i] * t[other, here] * unlinked / t[other, i]
+            changes[found, 0], changes[found, 1], changes[found, 2] = j, i, other
+            found += (odds[found] > NEGLIGIBLE) & (i != here)
+    # Placement is the costly part, and seldom makes up for a negligible rest, so it comes last.
+    for k in range(0 if scorer == MODEL_3 else found):
+        before = change(pair, changes[k, 0], changes[k, 1], changes[k, 2])
+        odds[k] *= placement(pair, model, scorer) / present
+        change(pair, changes[k, 0], before, changes[k, 2])
     return found
 
 
@@ -342,15 +343,15 @@ def add_alignment(pair: Pair, counts: Tables, posterior: Array, stage: int, weig
 @step
 def log_probability(pair: Pair, model: Tables, scorer: int) -> float:
     """log P(generated, a | given)."""
-    total = log(placement(pair, model, scorer))
+    total = 0.0 if scorer == MODEL_3 else log(placement(pair, model, scorer))
     for j in range(len(pair.a)):
         total += log(pair.t[j, pair.a[j]])
     if scorer != HMM:
-        total += len(pair.a) * log(model.null[0])
-        for fertility in range(pair.fertility[0]):
-            total += log(one_more(pair, model, 0, fertility))
-        for i in range(1, len(pair.words)):
-            total += log(model.fertility[pair.words[i], pair.fertility[i]])
+        for i in range(len(pair.words)):
+            factor = model.fertility[pair.words[i], 0] if i else model.null[0] ** len(pair.a)
+            for fertility in range(pair.fertility[i]):
+                factor *= one_more(pair, model, scorer, i, fertility)
+            total += log(max(factor, 1e-300))
     return total
 
 
@@ -366,15 +367,20 @@ def fertility_counts(
     odds: Array,
 ) -> float:
     """Climb from the alignment at hand, and count over the summit and its neighbours."""
+    m = len(pair.a)
+    for j in range(m if scorer == MODEL_3 else 0):  # Model 3 places each word alone, so d can join t.
+        for i in range(1, len(pair.words)):
+            pair.t[j, i] *= model.distortion[m, i, j]
     count_fertilities(pair)
     found, total = climb(pair, model, scorer, changes, odds), 1.0
     for k in range(found):
-        total += odds[k]
+        total += odds[k] if odds[k] > NEGLIGIBLE else 0.0
     add_alignment(pair, counts, posterior, stage, 1 / total)
     for k in range(found):
-        before = change(pair, changes[k, 0], changes[k, 1], changes[k, 2])
-        add_alignment(pair, counts, posterior, stage, odds[k] / total)
-        change(pair, changes[k, 0], before, changes[k, 2])
+        if odds[k] > NEGLIGIBLE:
+            before = change(pair, changes[k, 0], changes[k, 1], changes[k, 2])
+            add_alignment(pair, counts, posterior, stage, odds[k] / total)
+            change(pair, changes[k, 0], before, changes[k, 2])
     return log_probability(pair, model, scorer) + log(total)
 
 
@@ -413,18 +419,9 @@ def expect(
         for k in range(len(cells)):
             grids[0, k], grids[1, k] = model.translation[cells[k]], 0.0
         t, posterior = grids[0, : len(cells)].reshape(m, l + 1), grids[1, : len(cells)].reshape(m, l + 1)
+        start, move, final = hmm[l, size], hmm[l], hmm[l, size + 1]
         pair = Pair(
-            words,
-            t,
-            hmm[l, size],
-            hmm[l],
-            hmm[l, size + 1],
-            a,
-            cepts[0],
-            cepts[1],
-            cepts[2],
-            cepts[3],
-            cepts[4:],
+            words, t, start, move, final, a, cepts[0], work[3, 1], cepts[1], cepts[2], cepts[3], cepts[4:]
         )
         if pair.start[1] == 0:
             hmm_transitions(model, l, pair.start, pair.move, pair.end)

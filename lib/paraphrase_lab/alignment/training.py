@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
+from operator import getitem
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,8 @@ Links = set[tuple[int, int]]
 NULL = ""  # Word 0. No real word is empty.
 _CHUNKS = 4  # Fixed, so that sums do not depend on the number of threads.
 _FERTILITY_PRIOR = 64
+# [j][position], made once and shared by all the link sets. NULL has no link.
+_LINK = [[None, *((i, j) for i in range(MAX_WORDS))] for j in range(MAX_WORDS)]
 
 
 @dataclass(frozen=True)
@@ -36,11 +39,8 @@ class TranslationModel:
     def links(self, pair: int, stage: str | None = None) -> Links:
         """A training pair's 0-based (given, generated) links after `stage`, by default the last."""
         positions = self.alignments[stage or next(reversed(self.alignments))]
-        return {
-            (i - 1, j)
-            for j, i in enumerate(positions[self.starts[pair] : self.starts[pair + 1]].tolist())
-            if i
-        }
+        sources = positions[self.starts[pair] : self.starts[pair + 1]].tolist()
+        return set(filter(None, map(getitem, _LINK, sources)))
 
     def translations(self, word: str) -> pd.Series:
         """t(· | word), likeliest first."""

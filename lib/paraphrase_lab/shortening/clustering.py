@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
@@ -16,8 +17,9 @@ from paraphrase_lab.text.words import tokenize
 
 def edit_distances(sentences: Sequence[Sequence[str]]) -> np.ndarray:
     """The insertions, deletions and substitutions of words between each two sentences."""
-    letter: dict[str, str] = {}  # With one character per word, rapidfuzz takes its fastest path.
-    spelled = ["".join(letter.setdefault(word, chr(len(letter))) for word in words) for words in sentences]
+    # With one character per word, rapidfuzz takes its fastest path.
+    letter = {word: chr(k) for k, word in enumerate(dict.fromkeys(chain.from_iterable(sentences)))}
+    spelled = ["".join(map(letter.__getitem__, words)) for words in sentences]
     return cdist(spelled, spelled, scorer=Levenshtein.distance, dtype=np.int16)
 
 

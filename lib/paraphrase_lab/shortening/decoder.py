@@ -36,14 +36,15 @@ class Options:
     def words(self, path: Path) -> list[str]:
         return [word for option in path for word in self.outputs[option]]
 
+    def tokens(self, path: Path) -> list[str]:
+        """The output as the language model reads it."""
+        return [self.language_model.words[k] for k in self.moves.words[path].ravel().tolist() if k >= 0]
+
     def parts(self, path: Path) -> dict[str, float]:
         """The unweighted parts of a path's score."""
         moves = self.moves
         parts = {name: float(values[path].sum()) for name, values in self.features.items()}
-        tokens = moves.words[path]
-        language = self.language_model.log_probability(
-            [self.language_model.words[k] for k in tokens[tokens >= 0]]
-        )
+        language = self.language_model.log_probability(self.tokens(path))
         if moves.window:
             cepts = [option for option in path if moves.centre[option]]
             jumps = self.start[cepts] + 1 - np.append(0, moves.centre[cepts])[:-1]

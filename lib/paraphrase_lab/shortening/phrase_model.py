@@ -25,12 +25,13 @@ from paraphrase_lab.shortening.rules import (
     shared_ends,
     tagged,
 )
-from paraphrase_lab.shortening.search import START
+from paraphrase_lab.shortening.search import START, UNKNOWN
 from paraphrase_lab.shortening.splits import shuffled
 from paraphrase_lab.text.inflection import Tagged
 from paraphrase_lab.text.words import Word, analyse
 
 PER_GROUP = 40  # A group's further sentences repeat its edits.
+BEGINNING_TAG = tagged([])[0].tag
 FEATURES = ("direct", "inverse", "support", "edits", "lost", "added", "courtesy")
 
 
@@ -55,7 +56,7 @@ class PhraseModel:
     @cached_property
     def _joins(self) -> set[tuple[str, str]]:
         words, ngrams = list(self.language_model.words), self.language_model.ngrams
-        words[START] = tagged([])[0].tag
+        words[START] = BEGINNING_TAG
         follow = zip(words, pairwise(ngrams.children), strict=False)
         return {(word, words[k]) for word, (begin, end) in follow for k in ngrams.word[begin:end]}
 
@@ -99,7 +100,7 @@ class PhraseModel:
             if pinned != [word.surface for word in after if word.surface in pinned]:
                 continue
             edited = [*source[:begin], *after, *source[end:]]
-            joined = [sentence[begin], *new, *sentence[end + 1 : end + 2]]
+            joined = [word.tag for word in (sentence[begin], *new, *sentence[end + 1 : end + 2])]
             if not self.guarded or (self._unseen_joins(joined) == set() and essentials(edited) == must_keep):
                 dropped = courtesies - courtesy_negations(edited) if courtesies else 0
                 rows.append(
@@ -115,17 +116,24 @@ class PhraseModel:
             tokens=[tuple(map(self.token, new)) for _, _, new, _ in rows],
         )
 
-    def accepts(self, source: Sequence[Word], output: Sequence[Word]) -> bool:
-        """Read afresh, does the output keep the essentials, and join words only as the corpus or its source does?"""
+    def accepts(self, source: Sequence[Word], planned: Sequence[str], output: Sequence[Word]) -> bool:
+        """Is the output sound, both as the search tagged it and as the tagger reads it afresh?
+
+        It must keep the essentials, and join two tags only where the corpus or its own source does.
+        """
         if not self.guarded:
             return True
-        unseen = self._unseen_joins(tagged(output))
-        return essentials(source) == essentials(output) and not (
-            unseen and unseen - self._unseen_joins(tagged(source))
-        )
+        had, has = ([word.tag for word in tagged(words)] for words in (source, output))
+        unseen = self._unseen_joins(has) | self._unseen_joins([BEGINNING_TAG, *planned])
+        known = [
+            tag if tag in self.language_model.number else self.language_model.words[UNKNOWN]
+            for tag in had[1:]
+        ]
+        allowed = {*pairwise(had), *pairwise([BEGINNING_TAG, *known])}
+        return unseen <= allowed and essentials(source) == essentials(output)
 
-    def _unseen_joins(self, words: Sequence[Tagged]) -> set[tuple[str, str]]:
-        return set(pairwise(word.tag for word in words)) - self._joins if self.tags else set()
+    def _unseen_joins(self, tags: Sequence[str]) -> set[tuple[str, str]]:
+        return set(pairwise(tags)) - self._joins if self.tags else set()
 
 
 def _fill(slot: Slot, before: Sequence[Tagged]) -> Tagged | None:

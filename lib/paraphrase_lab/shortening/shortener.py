@@ -240,7 +240,8 @@ class Shortener:
         if not any(letter.isalnum() for letter in text):
             return None
         if isinstance(self.model, PhraseModel):
-            return text if self.model.accepts(sentence.words, analyse(text, language=self.language)) else None
+            output = analyse(text, language=self.language)
+            return text if self.model.accepts(sentence.words, options.tokens(path), output) else None
         return text
 
 

@@ -1,6 +1,7 @@
 """Words of Japanese (fugashi with unidic-lite) and of English, after NFKC. Punctuation marks are words."""
 
 import re
+import sys
 import unicodedata
 from functools import cache, lru_cache
 from threading import Lock
@@ -43,10 +44,9 @@ def normalise(text: str) -> str:
 def tokenize(text: str, *, language: str = "ja") -> list[str]:
     """The words of `text`."""
     require_choice("language", language, LANGUAGES)
-    if language == "en":
+    if language == "en" or not isinstance(text, str):
         return _ENGLISH_WORD.findall(normalise(text))
-    with _TAGGER_IN_USE:
-        return _tagger().parse(normalise(text)).split()
+    return list(_japanese_surfaces(text))
 
 
 def analyse(text: str, *, language: str = "ja") -> list[Word]:
@@ -55,6 +55,12 @@ def analyse(text: str, *, language: str = "ja") -> list[Word]:
         return [_english_word(surface) for surface in tokenize(text, language=language)]
     with _TAGGER_IN_USE:  # The tagger's next call overwrites its nodes, so copy them out first.
         return [_japanese_word(node.surface, node.feature_raw) for node in _tagger()(normalise(text))]
+
+
+@lru_cache(maxsize=1_000_000)  # Splitting, clustering and each model all ask for the same sentences.
+def _japanese_surfaces(text: str) -> tuple[str, ...]:
+    with _TAGGER_IN_USE:
+        return tuple(map(sys.intern, _tagger().parse(normalise(text)).split()))
 
 
 @cache
