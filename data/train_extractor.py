@@ -1,0 +1,14 @@
+"""Rebuild `extractor.npz`: Wang's DS_Jcn system, from all the labels of `essays`. It is never tested on them.
+
+python data/train_extractor.py
+"""
+
+from pathlib import Path
+
+from paraphrase_lab import Extractor, read_documents, read_labels
+
+if __name__ == "__main__":
+    documents = read_documents("essays")
+    labels = read_labels("essays", documents)
+    extractor = Extractor.train(documents, labels, measure="matrix_jcn")
+    extractor.save(Path(__file__).with_name("extractor.npz"))

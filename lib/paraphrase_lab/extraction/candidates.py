@@ -1,0 +1,106 @@
+"""Candidate pairs: sentences of different documents of one topic, and of different sides where given."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from paraphrase_lab.errors import InputError
+from paraphrase_lab.extraction.structure import relative_distance
+
+PAIR = ["document_a", "sentence_a", "document_b", "sentence_b"]
+BLOCK_SIZE = 1000
+
+
+def require_columns(name: str, table: pd.DataFrame, columns: list[str], remedy: str) -> None:
+    if not isinstance(table, pd.DataFrame) or not set(columns) <= set(table.columns):
+        raise InputError(f"{name} must be a table with the columns {', '.join(columns)}; {remedy}.")
+
+
+class Candidates:
+    """Never listed in full: sentences are sorted so that row i pairs with rows first[i] to last[i] − 1."""
+
+    def __init__(self, documents: pd.DataFrame) -> None:
+        order = ["topic", "side", "document", "sentence"]
+        require_columns("documents", documents, [*order, "text", "position"], "get it from read_documents")
+        table = documents.assign(side=documents.side.fillna(""), topic=documents.topic.fillna(""))
+        self.sentences = table = table.sort_values(order, ignore_index=True)
+        self.positions = table.position.to_numpy(float)
+        topic, side, document = (_changes(table[column]) for column in order[:3])
+        self.document_starts = np.flatnonzero(document)
+        self.first = _run_ends(topic | side | (document & (table.side == "").to_numpy()))
+        self.last = _run_ends(topic)
+
+    def __len__(self) -> int:
+        return int((self.last - self.first).sum())
+
+    def numbered(self, numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The rows of the candidates with these numbers, counting from 0."""
+        ends = np.cumsum(self.last - self.first)
+        a = np.searchsorted(ends, numbers, side="right")
+        return a, self.last[a] - (ends[a] - numbers)
+
+    def blocks(self, size: int = BLOCK_SIZE, *, whole_documents: bool = False) -> list[tuple[slice, slice]]:
+        """Rectangles of about size × size that cover each candidate once. `allowed` masks out the rest."""
+        cuts = self.document_starts if whole_documents else np.arange(len(self.first))
+        found = []
+        for start, stop in pairwise([0, *np.unique(self.last)]):
+            paired = start + int(np.count_nonzero(self.first[start:stop] < stop))
+            for rows in _pieces(start, paired, size, cuts):
+                found += [(rows, columns) for columns in _pieces(self.first[rows.start], stop, size, cuts)]
+        return found
+
+    def allowed(self, rows: slice, columns: slice) -> np.ndarray:
+        return self.first[rows, None] <= np.arange(columns.start, columns.stop)
+
+    def locate(self, pairs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+        """The rows of each pair's two sentences."""
+        require_columns("pairs", pairs, PAIR, "get it from read_labels or extract")
+        index = pd.MultiIndex.from_frame(self.sentences[["document", "sentence"]])
+        if not index.is_unique:
+            raise InputError("documents has one sentence number twice; get the table from read_documents.")
+        found = []
+        for names in (PAIR[:2], PAIR[2:]):
+            rows = index.get_indexer(pd.MultiIndex.from_frame(pairs[names]))
+            if (rows < 0).any():
+                document, sentence = pairs[names].iloc[int(rows.argmin())]
+                raise InputError(
+                    f"There is no sentence {sentence} of {document!r}; give that pair's documents."
+                )
+            found.append(rows)
+        return found[0], found[1]
+
+    def table(self, a: np.ndarray, b: np.ndarray, columns: tuple[str, ...] = ("text",)) -> pd.DataFrame:
+        """Pairs of rows as a table: their documents, their sentence numbers and `columns`."""
+        ends = {"a": a, "b": b}
+        names = [name.split("_") for name in PAIR] + [[column, end] for column in columns for end in ends]
+        return pd.DataFrame(
+            {f"{name}_{end}": self.sentences[name].array.take(ends[end]) for name, end in names}
+        )
+
+    def describe(self, pairs: pd.DataFrame) -> pd.DataFrame:
+        """The pairs with their texts, positions, topic and RD, turned and sorted in this table's order."""
+        a, b = np.sort(self.locate(pairs), axis=0)
+        table = self.table(a, b, ("text", "position"))
+        table["topic"] = self.sentences.topic.array.take(a)
+        table["distance"] = relative_distance(self.positions[a], self.positions[b])
+        table = table.join(pairs.drop(columns=table.columns, errors="ignore").reset_index(drop=True))
+        return table.iloc[np.lexsort((b, a))].reset_index(drop=True)
+
+
+def _changes(column: pd.Series) -> np.ndarray:
+    return np.diff(pd.factorize(column)[0], prepend=-1) != 0
+
+
+def _run_ends(starts: np.ndarray) -> np.ndarray:
+    """For each row, the row where the next run starts."""
+    return np.r_[np.flatnonzero(starts), len(starts)][np.cumsum(starts)]
+
+
+def _pieces(start: int, stop: int, size: int, cuts: np.ndarray) -> Iterator[slice]:
+    while start < stop:
+        following = np.searchsorted(cuts, start + size)
+        end = min(stop, cuts[following]) if following < len(cuts) else stop
+        yield slice(int(start), int(end))
+        start = end

@@ -1,0 +1,68 @@
+"""`measure="combined"`: logistic regression on the features, with order only where it helps."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
+
+from paraphrase_lab.errors import TooSmall
+from paraphrase_lab.extraction.evaluation import FOLDS, deal
+from paraphrase_lab.extraction.features import FEATURES, ORDER_FEATURES, Documents, document_pairs
+
+
+@dataclass(frozen=True)
+class Combined:
+    """P(accepted) = 1 / (1 + exp(−bias − Σ weight × feature))."""
+
+    weights: dict[str, float]
+    bias: float
+
+    @property
+    def uses_order(self) -> bool:
+        return any(name in self.weights for name in ORDER_FEATURES)
+
+    def probability(self, features: pd.DataFrame) -> np.ndarray:
+        return expit(sum((features[name].to_numpy() * w for name, w in self.weights.items()), self.bias))
+
+    def against(self, a: Documents, b: Documents) -> np.ndarray:
+        scores = np.zeros((len(a.document), len(b.document)))
+        for rows, columns, features in document_pairs(a, b):
+            flat = pd.DataFrame(features.reshape(-1, len(FEATURES)), columns=FEATURES)
+            scores[rows, columns] = self.probability(flat).reshape(features.shape[:2])
+        return scores
+
+
+def fit_combined(pairs: pd.DataFrame, accept: Sequence[str], features: Sequence[str] = FEATURES) -> Combined:
+    """Fit with and without the order features, and keep what better predicts held-out folds of `pairs`."""
+    truth = pairs.label.isin(accept).to_numpy()
+    if truth.all() or not truth.any():
+        raise TooSmall(
+            "A combined model needs both accepted and other pairs to learn from; label more pairs."
+        )
+    folds = deal(pairs.topic if pairs.topic.nunique() >= FOLDS else pairs.text_a + pairs.text_b, FOLDS)
+
+    def held_out_loss(names: list[str]) -> float:
+        table, chances = pairs[names], np.zeros(len(pairs))
+        for held in (folds == fold for fold in np.unique(folds)):
+            if len(set(truth[~held])) < 2:
+                return np.inf
+            chances[held] = _fit(table[~held], truth[~held]).probability(table[held])
+        return log_loss(truth, chances)
+
+    orderless = [name for name in features if name not in ORDER_FEATURES]
+    choose = 0 < len(orderless) < len(features)
+    return _fit(pairs[min(orderless, list(features), key=held_out_loss) if choose else list(features)], truth)
+
+
+def _fit(table: pd.DataFrame, truth: np.ndarray) -> Combined:
+    values = table.to_numpy(float)
+    mean, spread = values.mean(axis=0), values.std(axis=0)
+    spread[spread < 1e-9] = 1
+    model = LogisticRegression(solver="newton-cholesky").fit((values - mean) / spread, truth)
+    weights = (model.coef_[0] / spread).round(6)  # The last digits depend on the number of threads.
+    bias = round(float(model.intercept_[0] - (weights * mean).sum()), 6)
+    return Combined(dict(zip(table.columns, weights.tolist(), strict=True)), bias)

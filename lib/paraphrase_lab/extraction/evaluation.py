@@ -1,0 +1,125 @@
+"""Thresholds from development pairs, and F1 and accuracy on test pairs (Wang §3.4)."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from paraphrase_lab.errors import TooSmall
+from paraphrase_lab.extraction.structure import StructureModel
+from paraphrase_lab.text.digest import sentence_digest
+
+LABELS = ("paraphrase", "related", "unrelated")
+TEST_SETS = {"T1": LABELS[:2], "T2": LABELS[:1]}
+FOLDS = 5
+DEVELOPMENT = -1  # The fold of a pair that is only ever learned from.
+RESAMPLES = 1000
+# Given the labelled pairs and which of them it may learn from, a system scores them all.
+System = Callable[[pd.DataFrame, np.ndarray], np.ndarray]
+
+
+def assign_folds(pairs: pd.DataFrame) -> np.ndarray:
+    """The labels' own halves; else five folds by topic; else, with few topics, halves with like labels."""
+    halves = pairs.get("half", pd.Series(dtype=str))
+    if {"development", "test"} <= set(halves):
+        return np.where(halves == "test", 0, DEVELOPMENT)
+    if pairs.topic.nunique() >= FOLDS:
+        return deal(pairs.topic, FOLDS)
+    turns = (pairs.text_a + pairs.text_b).groupby(pairs.label).transform(deal, 2)
+    return np.where(turns == 1, 0, DEVELOPMENT)
+
+
+def deal(names: pd.Series, hands: int) -> np.ndarray:
+    """Deal the distinct names out in turn, in an order that looks random and depends on the names alone."""
+    return pd.factorize(names.astype(str).map(sentence_digest), sort=True)[0] % hands
+
+
+def best_threshold(scores: ArrayLike, truth: ArrayLike) -> float:
+    """The cut with the best F1, half-way between the last score accepted and the first refused."""
+    values, where = np.unique(scores, return_inverse=True)
+    right, accepted = (
+        np.bincount(where, weights)[::-1].cumsum()[::-1] for weights in (np.asarray(truth), None)
+    )
+    if not np.any(truth):
+        raise TooSmall(
+            "No development pair has an accepted label, so no threshold is best; label more pairs."
+        )
+    f1 = 2 * right / (accepted + right[0])
+    best = np.flatnonzero(f1 == f1.max())[-1]
+    return float(values[best] + values[max(best - 1, 0)]) / 2
+
+
+def fit_curve(pairs: pd.DataFrame, bandwidth: float) -> StructureModel:
+    """Wang's 78 samples of 200 must include the related pairs, so ours do too, whatever is accepted."""
+    distances = pairs.distance[pairs.label.isin(TEST_SETS["T1"])]
+    if distances.empty:
+        raise TooSmall(
+            "No development pair is a paraphrase or related, so there is no curve; label more pairs."
+        )
+    return StructureModel(distances, bandwidth=bandwidth)
+
+
+def equation_2(measure: str, structure: str = "density", bandwidth: float = 0.1) -> System:
+    """The system that multiplies the column `measure` by the curve's weight."""
+
+    def system(pairs: pd.DataFrame, known: np.ndarray) -> np.ndarray:
+        return pairs[measure].to_numpy() * fit_curve(pairs[known], bandwidth).weight(
+            pairs.distance, structure
+        )
+
+    return system
+
+
+def cross_fit(pairs: pd.DataFrame, system: System, test_set: str = "T1") -> pd.DataFrame:
+    """`truth`, `score` and `predicted` of each test pair, by a system and threshold blind to its fold."""
+    truth, folds = pairs.label.isin(TEST_SETS[test_set]).to_numpy(), pairs.fold.to_numpy()
+    tested = folds != DEVELOPMENT
+    if not truth[tested].any():
+        raise TooSmall(f"No test pair counts as a match in {test_set}, so there is no F1; label more pairs.")
+    score, predicted = np.zeros(len(pairs)), np.zeros(len(pairs), bool)
+    for fold in np.unique(folds[tested]):
+        known = folds != fold
+        scores = system(pairs, known)
+        score[~known] = scores[~known]
+        predicted[~known] = scores[~known] >= best_threshold(scores[known], truth[known])
+    return pd.DataFrame({"truth": truth, "score": score, "predicted": predicted}, pairs.index)[tested]
+
+
+class Bootstrap:
+    """A statistic as an array: its value on the pairs, then on each resample of them.
+
+    All statistics share the resamples, so subtracting two arrays gives a paired comparison. Pairs of one
+    topic are not independent, so where there are enough topics, whole topics are drawn.
+    """
+
+    def __init__(self, pairs: pd.DataFrame, seed: int = 0) -> None:
+        self.index, self.by_topic = pairs.index, pairs.topic.nunique() >= FOLDS
+        self._unit = pd.factorize(pairs.topic, sort=True)[0] if self.by_topic else np.arange(len(pairs))
+        random, units = np.random.default_rng(seed), len(set(self._unit))
+        self._times = np.ones((1 + RESAMPLES, units), np.uint8)
+        for times in self._times[1:]:
+            times[:] = np.bincount(random.integers(units, size=units), minlength=units)
+
+    def ratio(self, above: pd.Series, below: pd.Series) -> np.ndarray:
+        """Σ above / Σ below; NaN where that is 0 / 0."""
+        units = [np.bincount(self._unit, part.loc[self.index].to_numpy(float)) for part in (above, below)]
+        with np.errstate(invalid="ignore"):
+            return np.divide(*(np.einsum("ru,u->r", self._times, unit) for unit in units))
+
+    def mean(self, values: pd.Series, among: pd.Series | None = None) -> np.ndarray:
+        among = values.notna() if among is None else among
+        return self.ratio(values * among, among)
+
+    def f1(self, outcome: pd.DataFrame) -> np.ndarray:
+        return self.ratio(2 * (outcome.truth & outcome.predicted), 1 * outcome.truth + outcome.predicted)
+
+    def accuracy(self, outcome: pd.DataFrame) -> np.ndarray:
+        return self.mean(outcome.truth == outcome.predicted)
+
+
+def interval(statistic: np.ndarray) -> dict[str, float]:
+    """A bootstrapped statistic's value and 95% percentile interval."""
+    finite = statistic[1:][np.isfinite(statistic[1:])]
+    low, high = np.percentile(finite, [2.5, 97.5]) if len(finite) else (np.nan, np.nan)
+    return {"value": float(statistic[0]), "low": float(low), "high": float(high)}

@@ -1,0 +1,149 @@
+"""Score sentence pairs by Equation 2, and extract those above a threshold (Wang §4)."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+
+from paraphrase_lab.errors import InputError, require_choice
+from paraphrase_lab.extraction.candidates import BLOCK_SIZE, Candidates
+from paraphrase_lab.extraction.combined import Combined, fit_combined
+from paraphrase_lab.extraction.evaluation import LABELS, TEST_SETS, best_threshold, fit_curve
+from paraphrase_lab.extraction.features import FEATURES, ORDER_FEATURES, encode_documents, pair_features
+from paraphrase_lab.extraction.labelled import settled_pairs
+from paraphrase_lab.extraction.similarity import MEASURES, encode
+from paraphrase_lab.extraction.structure import STRUCTURES, StructureModel, check_bandwidth, relative_distance
+from paraphrase_lab.files import load_model, save_model
+from paraphrase_lab.progress import progress
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Extractor:
+    """A similarity measure, a structure model and a threshold. IDF comes from the documents being scored."""
+
+    measure: str
+    structure: str
+    threshold: float
+    curve: StructureModel | None = None
+    combined: Combined | None = None
+
+    @classmethod
+    def train(
+        cls,
+        documents: pd.DataFrame,
+        labels: pd.DataFrame,
+        *,
+        measure: str = "tfidf",
+        structure: str = "density",
+        accept: Sequence[str] = TEST_SETS["T1"],
+        bandwidth: float = 0.1,
+    ) -> "Extractor":
+        """Learn from all of `labels`: keep test pairs out of them. The threshold is the one with the best F1.
+
+        "combined" learns its own use of order in place of the curve, unless `structure` is "none".
+        """
+        require_choice("measure", measure, (*MEASURES, "combined"))
+        require_choice("structure", structure, STRUCTURES)
+        check_bandwidth(bandwidth)
+        accept = [accept] if isinstance(accept, str) else list(accept)
+        for label in accept or [""]:
+            require_choice("accept", label, LABELS[:2])
+        candidates = Candidates(documents)
+        pairs = settled_pairs(candidates, labels)
+        if measure == "combined":
+            features = pair_features(candidates.sentences, *candidates.locate(pairs))
+            names = [name for name in FEATURES if structure != "none" or name not in ORDER_FEATURES]
+            combined = fit_combined(pairs.assign(**features), accept, names)
+            model, scores = cls(measure, structure, 0, combined=combined), combined.probability(features)
+        else:
+            model = cls(measure, structure, 0, None if structure == "none" else fit_curve(pairs, bandwidth))
+            scores = model.score(documents, pairs)
+        return replace(model, threshold=best_threshold(scores, pairs.label.isin(accept)))
+
+    def score(self, documents: pd.DataFrame, pairs: pd.DataFrame) -> np.ndarray:
+        """The score of each row of `pairs`, with no threshold applied."""
+        candidates = Candidates(documents)
+        a, b = np.sort(candidates.locate(pairs), axis=0)
+        if self.combined:
+            return self.combined.probability(pair_features(candidates.sentences, a, b))
+        scores = encode(candidates.sentences.text, self.measure).paired(a, b)
+        distances = relative_distance(candidates.positions[a], candidates.positions[b])
+        return scores * self.curve.weight(distances, self.structure) if self.curve else scores
+
+    def extract(
+        self, documents: pd.DataFrame, *, score_threshold: float | str = "auto", block_size: int = BLOCK_SIZE
+    ) -> pd.DataFrame:
+        """The candidates that score at least the threshold, best first.
+
+        Memory holds block_size × block_size scores at a time. `joblib.parallel_config` shares them out.
+        """
+        threshold = self.threshold if score_threshold == "auto" else score_threshold
+        if isinstance(threshold, bool) or not isinstance(threshold, Real) or math.isnan(threshold):
+            raise InputError(f"score_threshold is {score_threshold!r}; give a number or 'auto'.")
+        if not isinstance(block_size, Integral) or block_size < 1:
+            raise InputError(f"block_size is {block_size!r}; give a whole number of sentences, such as 1000.")
+        candidates = Candidates(documents)
+        sentences, positions = candidates.sentences, candidates.positions
+        encoded = encode_documents(sentences) if self.combined else encode(sentences.text, self.measure)
+        blocks = candidates.blocks(block_size, whole_documents=bool(self.combined))
+        tasks = (
+            delayed(self._matches)(
+                encoded[rows],
+                encoded[columns],
+                (positions[rows], positions[columns]),
+                candidates.first[rows] - columns.start,
+                threshold,
+            )
+            for rows, columns in blocks
+        )
+        results = progress(Parallel(return_as="generator")(tasks), "Blocks of pairs", len(blocks))
+        found = [(np.zeros(0, int), np.zeros(0, int), np.zeros(0))]
+        for (i, j, scores), (rows, columns) in zip(results, blocks, strict=True):
+            found.append((i + rows.start, j + columns.start, scores))
+        a, b, scores = map(np.concatenate, zip(*found, strict=True))
+        order = np.lexsort((b, a, -scores))
+        table = candidates.table(a[order], b[order])
+        table.insert(4, "score", scores[order])
+        return table
+
+    def _matches(
+        self, a: Any, b: Any, positions: tuple[np.ndarray, ...], first: np.ndarray, threshold: float
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Row, column and score of one block's matches. A row's candidates start at its `first` column."""
+        scores = self.combined.against(a, b) if self.combined else a.against(b)
+        if self.curve:  # Few positions are distinct, so weigh those and look the rest up.
+            (few_a, row), (few_b, column) = (np.unique(side, return_inverse=True) for side in positions)
+            scores *= self.curve.weight(relative_distance(few_a[:, None], few_b), self.structure)[:, column][
+                row
+            ]
+        i, j = np.divmod(np.flatnonzero(scores >= threshold), scores.shape[1])
+        i, j = i[j >= first[i]], j[j >= first[i]]
+        return i, j, scores[i, j]
+
+    def save(self, path: str | Path) -> None:
+        settings: dict[str, Any] = {
+            name: getattr(self, name) for name in ("measure", "structure", "threshold")
+        }
+        settings["combined"] = asdict(self.combined) if self.combined else None
+        settings["bandwidth"] = self.curve.bandwidth if self.curve else None
+        save_model(
+            path, "Extractor", FORMAT, settings, {"distances": self.curve.distances} if self.curve else {}
+        )
+
+    @classmethod
+    def load(cls, path: str | Path) -> "Extractor":
+        _, settings, arrays = load_model(path, "Extractor", FORMAT)
+        try:
+            bandwidth, combined = settings.pop("bandwidth"), settings.pop("combined")
+            curve = StructureModel(arrays["distances"], bandwidth=bandwidth) if bandwidth else None
+            return cls(**settings, curve=curve, combined=Combined(**combined) if combined else None)
+        except (KeyError, TypeError) as error:
+            raise InputError(f"{path} lacks part of a saved Extractor; train and save it again.") from error

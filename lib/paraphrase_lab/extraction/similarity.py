@@ -1,0 +1,139 @@
+"""Sentence similarity (Wang §3.2). Each measure is one sparse matrix product."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from paraphrase_lab.errors import InputError, require_choice
+from paraphrase_lab.extraction.wordnet import word_similarities
+from paraphrase_lab.text.words import tokenize
+
+MEASURES = ("tfidf", "bleu", "matrix_jcn", "matched_jcn")
+SYSTEMS = MEASURES[:3]  # The three of Wang's Figure 2.
+ORDERS = 4
+_DECIMALS = 12  # Rounding keeps equal scores equal, in whatever order their terms were added.
+
+
+@dataclass(frozen=True)
+class Vectors:
+    """Sentences encoded so that similarity(i, j) = left[i] · right[j] / min(orders[i], orders[j])."""
+
+    left: sparse.csr_array
+    right: sparse.csr_array
+    orders: np.ndarray | None = None  # Only BLEU divides.
+
+    def __getitem__(self, rows: slice | np.ndarray) -> "Vectors":
+        return Vectors(self.left[rows], self.right[rows], None if self.orders is None else self.orders[rows])
+
+    def against(self, other: "Vectors") -> np.ndarray:
+        """Each of these sentences against each of the other's."""
+        scores = (self.left @ other.right.T).toarray()
+        if self.orders is not None and other.orders is not None:
+            scores /= np.minimum.outer(self.orders, other.orders)
+        return scores.round(_DECIMALS, out=scores)
+
+    def paired(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        """Sentence a[k] against sentence b[k], for each k."""
+        scores = self.left[a].multiply(self.right[b]).sum(axis=1).astype(float)
+        if self.orders is not None:
+            scores /= np.minimum(self.orders[a], self.orders[b])
+        return scores.round(_DECIMALS)
+
+
+def similarity(
+    a: Iterable[str], b: Iterable[str], *, measure: str = "tfidf", background: Iterable[str] | None = None
+) -> np.ndarray:
+    """Each sentence of `a` against each of `b`. TF-IDF takes its IDF from `background`, or from a + b."""
+    if any(isinstance(sentences, str) for sentences in (a, b, background)):
+        raise InputError("similarity takes lists of sentences; put a single sentence in [brackets].")
+    a, b = list(a), list(b)
+    vectors = encode(a + b, measure, background)
+    return vectors[: len(a)].against(vectors[len(a) :])
+
+
+def words(text: str) -> list[str]:
+    """The words that the measures see: in lower case, and without punctuation."""
+    tokens = " ".join(tokenize(text, language="en")).lower().replace("’", "'").split()
+    return [token for token in tokens if token[0].isalnum()]
+
+
+def encode(texts: Iterable[str], measure: str, background: Iterable[str] | None = None) -> Vectors:
+    require_choice("measure", measure, MEASURES)
+    sentences = [words(text) for text in texts]
+    if measure == "tfidf":
+        return tfidf(sentences, None if background is None else [words(text) for text in background])
+    return {"bleu": bleu, "matrix_jcn": matrix_jcn, "matched_jcn": matched_jcn}[measure](sentences)
+
+
+def tfidf(sentences: Sequence[list[str]], background: Sequence[list[str]] | None = None) -> Vectors:
+    """The cosine of word counts times IDF = 1 + ln((1 + sentences) / (1 + sentences with the word))."""
+    counts, vocabulary = count(sentences)
+    if background is None:
+        total, having = len(sentences), (counts > 0).sum(axis=0)
+    else:
+        seen = Counter(chain.from_iterable(map(set, background)))
+        total, having = len(background), np.array([seen[word] for word in vocabulary])
+    weighted = counts @ sparse.diags_array(1 + np.log((1 + total) / (1 + having)))
+    unit = divide_rows(weighted, np.sqrt(weighted.power(2).sum(axis=1)))
+    return Vectors(unit, unit)
+
+
+def bleu(sentences: Sequence[list[str]]) -> Vectors:
+    """The share of n-grams that the other sentence has, averaged over n = 1 to 4 and both directions."""
+    has, shares = [], []
+    for n in range(1, ORDERS + 1):
+        grams, _ = count([_numbered_ngrams(sentence, n) for sentence in sentences])
+        has.append(grams)
+        shares.append(divide_rows(grams, grams.sum(axis=1)))
+    orders = np.clip([len(sentence) for sentence in sentences], 1, ORDERS)
+    return Vectors(*_both_directions(sparse.hstack(shares), sparse.hstack(has)), orders)
+
+
+def matrix_jcn(sentences: Sequence[list[str]]) -> Vectors:
+    """Fernando and Stevenson's a·W·bᵀ / (|a| |b|), on binary word vectors. It can pass 1."""
+    counts, vocabulary = count(sentences)
+    has = counts.sign()
+    unit = divide_rows(has, np.sqrt(has.sum(axis=1)))
+    return Vectors(unit @ word_similarities(vocabulary), unit)
+
+
+def matched_jcn(sentences: Sequence[list[str]]) -> Vectors:
+    """Each distinct word's best match in the other sentence, averaged over the words and both directions."""
+    counts, vocabulary = count(sentences)
+    has = counts.sign()
+    sentence, word = has.nonzero()
+    offers = word_similarities(vocabulary)[word].tocoo()
+    best = pd.Series(offers.data).groupby([sentence[offers.row], offers.col]).max()
+    where = best.index.get_level_values(0), best.index.get_level_values(1)
+    matches = sparse.csr_array((best.to_numpy(), where), shape=has.shape)
+    return Vectors(*_both_directions(divide_rows(has, has.sum(axis=1)), matches))
+
+
+def count(sentences: Sequence[list[str]]) -> tuple[sparse.csr_array, list[str]]:
+    """How often each sentence has each term, and the terms. CountVectorizer refuses an empty vocabulary."""
+    terms, vocabulary = pd.factorize(np.array(list(chain.from_iterable(sentences)), dtype=object))
+    rows = np.repeat(np.arange(len(sentences)), [len(sentence) for sentence in sentences])
+    where = rows.astype(np.int32), terms.astype(np.int32)
+    return sparse.csr_array((np.ones(len(terms)), where), (len(sentences), len(vocabulary))), list(vocabulary)
+
+
+def divide_rows(matrix: sparse.csr_array, by: np.ndarray) -> sparse.csr_array:
+    return sparse.csr_array(sparse.diags_array(1 / np.where(by > 0, by, 1)) @ matrix)
+
+
+def _numbered_ngrams(sentence: list[str], n: int) -> list[str]:
+    """A repeat gets its own name, so a second "the" matches only a second "the": BLEU's clipping."""
+    grams = list(map(" ".join, zip(*(sentence[i:] for i in range(n)), strict=False)))
+    if len(set(grams)) == len(grams):
+        return grams
+    return [gram + "\t" * k for gram, times in Counter(grams).items() for k in range(times)]
+
+
+def _both_directions(x: sparse.csr_array, y: sparse.csr_array) -> tuple[sparse.csr_array, sparse.csr_array]:
+    """Matrices whose product is (x·yᵀ + y·xᵀ) / 2."""
+    return sparse.hstack([x, y], format="csr") / 2, sparse.hstack([y, x], format="csr")

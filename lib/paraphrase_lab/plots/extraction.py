@@ -1,0 +1,147 @@
+"""Pictures of how well paraphrases are found. An estimate is a mapping with `value`, `low` and `high`."""
+
+from collections.abc import Mapping
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
+from sklearn.metrics import precision_recall_curve
+
+from paraphrase_lab.plots.theme import BLUE, GREY, ORANGE, RED, SYSTEM_COLOURS, new_figure
+
+NAMES = {"tfidf": "TF-IDF", "bleu": "BLEU", "matrix_jcn": "matrixJcn", "matched_jcn": "matchedJcn"}
+TEST_SET_NAMES = {"T1": "T1: paraphrase or related", "T2": "T2: paraphrase only"}
+
+
+def written(estimate: Mapping[str, float], pattern: str = "{:.3f}") -> str:
+    """An estimate and its interval, for a sentence or a table."""
+    value, low, high = (
+        pattern.format(estimate[key]) if np.isfinite(estimate[key]) else "–"
+        for key in ("value", "low", "high")
+    )
+    return f"{value} ({low} to {high})"
+
+
+def _unpack(estimates: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    value, low, high = pd.DataFrame(list(estimates))[["value", "low", "high"]].to_numpy(float).T
+    return value, low, high
+
+
+def scores_by_label_figure(pairs: pd.DataFrame, title: str) -> Figure:
+    figure, panels = new_figure(title, 1, len(NAMES), size=(9, 3.2), sharey=True)
+    labels = ["unrelated", "related", "paraphrase"]
+    for axes, (measure, name) in zip(panels, NAMES.items(), strict=True):
+        for row, label in enumerate(labels):
+            scores = pairs[measure][pairs.label == label]
+            heights = row + np.random.default_rng(0).uniform(-0.25, 0.25, len(scores))
+            axes.scatter(scores, heights, s=12, alpha=0.5, linewidth=0, color=SYSTEM_COLOURS[measure])
+            axes.vlines(scores.median(), row - 0.35, row + 0.35, color="black")
+        axes.set(xlabel=name, yticks=range(3), yticklabels=labels)
+    figure.supxlabel("A dot for each pair, and a bar at the median", fontsize="medium")
+    return figure
+
+
+def figure_2(results: Mapping[str, Any], title: str) -> Figure:
+    """`results[test set][measure][metric]["plain" or "ds"]` is an estimate."""
+    figure, panels = new_figure(title, 2, len(results), size=(9, 6), sharey="row", squeeze=False)
+    for axes, (metric, test_set) in zip(panels.flat, product(["f1", "accuracy"], results), strict=True):
+        systems = results[test_set]
+        colours, x = [SYSTEM_COLOURS[measure] for measure in systems], np.arange(len(systems))
+        for shift, variant, alpha in ((-0.2, "plain", 0.35), (0.2, "ds", 1)):
+            value, low, high = _unpack(system[metric][variant] for system in systems.values())
+            axes.bar(x + shift, value, 0.38, color=colours, alpha=alpha)
+            axes.vlines(x + shift, low, high, color="black", linewidth=1)
+            for place, number, top in zip(x + shift, value, np.fmax(high, value), strict=True):
+                axes.annotate(f"{number:.2f}", (place, top + 0.015), ha="center", fontsize=8)
+        axes.set_xticks(x, [NAMES[measure] for measure in systems])
+        axes.set(title=TEST_SET_NAMES[test_set], ylabel=metric.capitalize(), ylim=(0, 1.1))
+    keys = [Patch(color="0.25", alpha=0.35, label="Similarity alone"), Patch(color="0.25", label="With DS")]
+    figure.legend(handles=keys, loc="outside lower center", ncols=2, title="Lines are 95% intervals")
+    return figure
+
+
+def sweep_figure(gains: Mapping[str, Mapping[float, Any]], title: str) -> Figure:
+    """`gains[measure][bandwidth]` is an estimate."""
+    figure, panels = new_figure(title, 1, len(gains), size=(9, 3.4), sharey=True)
+    for axes, (measure, sweep) in zip(panels, gains.items(), strict=True):
+        value, low, high = _unpack(sweep.values())
+        axes.plot(list(sweep), value, "o-", color=SYSTEM_COLOURS[measure])
+        axes.fill_between(list(sweep), low, high, color=SYSTEM_COLOURS[measure], alpha=0.2, linewidth=0)
+        axes.axhline(0, color=GREY, linewidth=1)
+        axes.set(xscale="log", xlabel="Bandwidth h", title=NAMES[measure])
+        axes.set_xticks([0.01, 0.1, 1], ["0.01", "0.1", "1"])
+    panels[0].set_ylabel("Gain in F1, with 95% interval")
+    return figure
+
+
+def precision_recall_figure(outcomes: Mapping[str, Mapping[str, pd.DataFrame]], title: str) -> Figure:
+    """`outcomes[measure]["plain" or "ds"]` comes from `cross_fit`."""
+    figure, panels = new_figure(title, 1, len(outcomes), size=(9, 3.4), sharey=True)
+    for axes, (measure, variants) in zip(panels, outcomes.items(), strict=True):
+        for variant, style in (("plain", ":"), ("ds", "-")):
+            outcome = variants[variant]
+            if outcome.truth.any():
+                precision, recall, _ = precision_recall_curve(outcome.truth, outcome.score)
+                axes.plot(recall[:-1], precision[:-1], style, color=SYSTEM_COLOURS[measure])
+        axes.set(xlabel="Recall", title=NAMES[measure], xlim=(0, 1), ylim=(0, 1.03))
+    panels[0].set_ylabel("Precision")
+    keys = [Line2D([], [], color="0.25", linestyle=style) for style in ":-"]
+    figure.legend(keys, ["Similarity alone", "With DS"], loc="outside lower center", ncols=2)
+    return figure
+
+
+def estimates_figure(estimates: Mapping[str, Any], title: str, label: str) -> Figure:
+    figure, axes = new_figure(title, size=(7.5, 1.4 + 0.33 * len(estimates)))
+    value, low, high = _unpack(estimates.values())
+    axes.hlines(list(estimates), low, high, color=BLUE)
+    axes.plot(value, list(estimates), "o", color=BLUE)
+    axes.set(xlabel=f"{label}, with 95% interval", ylim=(len(estimates) - 0.5, -0.5))
+    axes.grid(axis="x", alpha=0.4)
+    return figure
+
+
+def yield_figure(scores: np.ndarray, title: str) -> Figure:
+    """How many of the extracted pairs each higher threshold would leave."""
+    figure, axes = new_figure(title, size=(7.5, 3.3))
+    axes.plot(np.sort(scores)[::-1], np.arange(1, len(scores) + 1), color=SYSTEM_COLOURS["matrix_jcn"])
+    axes.set(xlabel="Threshold", ylabel="Pairs extracted", yscale="log", ylim=(1, max(10, 2 * len(scores))))
+    axes.yaxis.set(major_formatter="{x:,.0f}", minor_formatter="")
+    return figure
+
+
+def links_figure(grids: Mapping[str, pd.DataFrame], title: str) -> Figure:
+    """Each table is one document pair's `sentence_a`, `sentence_b`, `score`, `predicted` and `label`."""
+    figure, panels = new_figure(title, 1, len(grids), size=(9.5, 4.8), sharey=True, squeeze=False)
+    for axes, (name, grid) in zip(panels.flat, grids.items(), strict=True):
+        scores = grid.pivot(index="sentence_a", columns="sentence_b", values="score")
+        mesh = axes.pcolormesh(scores.columns, scores.index, scores, cmap="Blues", vmin=0, shading="nearest")
+        size = min(220, 30_000 / max(scores.shape) ** 2)
+        marks = {
+            "Labelled a match": (grid.label.isin(["paraphrase", "related"]), "o", "none", ORANGE, size),
+            "Labelled unrelated": (
+                (grid.label == "unrelated") & grid.label.isna().any(),
+                "s",
+                "none",
+                GREY,
+                size,
+            ),
+            "Predicted": (grid.predicted, "o", RED, "white", size / 4),
+        }
+        for label, (chosen, marker, face, edge, area) in marks.items():
+            if chosen.any():
+                x, y = grid.sentence_b[chosen], grid.sentence_a[chosen]
+                axes.scatter(x, y, area, face, marker, edgecolors=edge, linewidths=1.5, label=label)
+        axes.set(title=name, xlabel="Sentence of the second document")
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_locator(MaxNLocator(integer=True))
+        figure.colorbar(mesh, label="Score")
+    panels[0, 0].set_ylabel("Sentence of the first document")
+    panels[0, 0].invert_yaxis()
+    keys = {mark.get_label(): mark for axes in panels.flat for mark in axes.collections[1:]}
+    figure.legend(keys.values(), keys, loc="outside lower center", ncols=3)
+    return figure

@@ -1,0 +1,81 @@
+"""Pictures of the document structure model."""
+
+from collections.abc import Callable, Mapping
+from io import BytesIO
+
+import ipywidgets as widgets
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from paraphrase_lab.extraction.structure import StructureModel, chance_density
+from paraphrase_lab.plots.theme import BLUE, GREY, ORANGE, new_figure
+
+RD = "Relative distance (RD)"
+GRID = np.linspace(0, 1, 201)
+
+
+def kernels_figure(model: StructureModel) -> Figure:
+    figure, axes = new_figure("One kernel for each known distance, and their sum", size=(7.5, 3.3))
+    x = np.linspace(-0.3, 1, 300)
+    for distance in model.distances:
+        kernel = StructureModel([distance], bandwidth=model.bandwidth).density(x) / len(model.distances)
+        [each] = axes.plot(x, kernel, color=ORANGE, linestyle="--")
+    [total] = axes.plot(x, model.density(x), color=BLUE)
+    lost = axes.fill_between(x[x <= 0], model.density(x[x <= 0]), color=GREY, alpha=0.3)
+    axes.legend([each, total, lost], ["One kernel", "Their sum, ψ", "Below zero, where no RD can be"])
+    axes.set(xlabel=RD, ylabel="Density")
+    return figure
+
+
+def curve_figure(model: StructureModel, title: str, band: np.ndarray | None = None) -> Figure:
+    """Wang's Figure 1, over the distances that it smooths. `band` has the low and high curve on GRID."""
+    figure, axes = new_figure(title)
+    count = f"RDs of {len(model.distances):,} paraphrase or related pairs"
+    axes.hist(model.distances, np.linspace(0, 1, 21), density=True, color=BLUE, alpha=0.15, label=count)
+    axes.plot(GRID, model.density(GRID), color=BLUE, label=f"ψ with h = {model.bandwidth:g}")
+    if band is not None:
+        axes.fill_between(GRID, *band, color=BLUE, alpha=0.3, linewidth=0, label="95% interval of ψ")
+    axes.plot(
+        GRID, chance_density(GRID), color=GREY, linestyle="--", label="Two random positions: 2 (1 − RD)"
+    )
+    axes.set(xlabel=RD, ylabel="Density", xlim=(0, 1))
+    axes.legend()
+    return figure
+
+
+def curves_figure(curves: Mapping[str, Callable[[np.ndarray], np.ndarray]], title: str, label: str) -> Figure:
+    figure, axes = new_figure(title, size=(7.5, 3.5))
+    for (name, curve), style in zip(curves.items(), ["-", "--", "-.", ":"], strict=False):
+        axes.plot(GRID, curve(GRID), label=name, linestyle=style)
+    axes.set(xlabel=RD, ylabel=label, xlim=(0, 1), ylim=(0, None))
+    axes.legend()
+    return figure
+
+
+def positions_figure(density: np.ndarray, pairs: pd.DataFrame, title: str) -> Figure:
+    """A density over (np1, np2), with the pairs that it was estimated from."""
+    figure, axes = new_figure(title, size=(6.5, 5.4))
+    image = axes.imshow(density.T, origin="lower", extent=(0, 1, 0, 1), cmap="Blues", vmin=0)
+    axes.scatter(pairs.position_a, pairs.position_b, s=8, color=ORANGE, clip_on=False, label="A known match")
+    axes.set(xlabel="Position in one document (np1)", ylabel="Position in the other (np2)")
+    figure.colorbar(image, label="Density")
+    figure.legend(loc="outside lower center")
+    return figure
+
+
+def bandwidth_widget(model: StructureModel, title: str) -> widgets.VBox:
+    """A slider that redraws Figure 1."""
+    choices = sorted({0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5, 1.0, model.bandwidth})
+    slider = widgets.SelectionSlider(options=choices, value=model.bandwidth, description="Bandwidth")
+    slider.continuous_update = False
+    picture = widgets.Image(format="png")
+
+    def redraw(_: object = None) -> None:
+        png = BytesIO()
+        curve_figure(StructureModel(model.distances, bandwidth=slider.value), title).savefig(png)
+        picture.value = png.getvalue()
+
+    slider.observe(redraw, "value")
+    redraw()
+    return widgets.VBox([slider, picture])
