@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import log_loss
 
 from paraphrase_lab.errors import TooSmall
 from paraphrase_lab.extraction.evaluation import FOLDS, deal
@@ -45,17 +44,19 @@ def fit_combined(pairs: pd.DataFrame, accept: Sequence[str], features: Sequence[
         )
     folds = deal(pairs.topic if pairs.topic.nunique() >= FOLDS else pairs.text_a + pairs.text_b, FOLDS)
 
-    def held_out_loss(names: list[str]) -> float:
-        table, chances = pairs[names], np.zeros(len(pairs))
+    def held_out_losses(names: list[str]) -> np.ndarray:
+        table, chances = pairs[names], np.full(len(pairs), 0.5)
         for held in (folds == fold for fold in np.unique(folds)):
-            if len(set(truth[~held])) < 2:
-                return np.inf
-            chances[held] = _fit(table[~held], truth[~held]).probability(table[held])
-        return log_loss(truth, chances)
+            if len(set(truth[~held])) == 2:
+                chances[held] = _fit(table[~held], truth[~held]).probability(table[held])
+        return -np.log(np.maximum(np.where(truth, chances, 1 - chances), 1e-12))
 
-    orderless = [name for name in features if name not in ORDER_FEATURES]
-    choose = 0 < len(orderless) < len(features)
-    return _fit(pairs[min(orderless, list(features), key=held_out_loss) if choose else list(features)], truth)
+    names, orderless = list(features), [name for name in features if name not in ORDER_FEATURES]
+    if 0 < len(orderless) < len(names):
+        gains = held_out_losses(orderless) - held_out_losses(names)
+        if gains.mean() <= gains.std() / np.sqrt(len(gains)):  # A gain within one standard error may be luck.
+            names = orderless
+    return _fit(pairs[names], truth)
 
 
 def _fit(table: pd.DataFrame, truth: np.ndarray) -> Combined:

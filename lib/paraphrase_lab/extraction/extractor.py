@@ -92,7 +92,9 @@ class Extractor:
             raise InputError(f"block_size is {block_size!r}; give a whole number of sentences, such as 1000.")
         candidates = Candidates(documents)
         sentences, positions = candidates.sentences, candidates.positions
-        encoded = encode_documents(sentences) if self.combined else encode(sentences.text, self.measure)
+        encoded = (
+            encode_documents(sentences) if self.combined else encode(sentences.text.tolist(), self.measure)
+        )
         blocks = candidates.blocks(block_size, whole_documents=bool(self.combined))
         tasks = (
             delayed(self._matches)(
@@ -119,14 +121,14 @@ class Extractor:
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Row, column and score of one block's matches. A row's candidates start at its `first` column."""
         scores = self.combined.against(a, b) if self.combined else a.against(b)
-        if self.curve:  # Few positions are distinct, so weigh those and look the rest up.
-            (few_a, row), (few_b, column) = (np.unique(side, return_inverse=True) for side in positions)
-            scores *= self.curve.weight(relative_distance(few_a[:, None], few_b), self.structure)[:, column][
-                row
-            ]
-        i, j = np.divmod(np.flatnonzero(scores >= threshold), scores.shape[1])
-        i, j = i[j >= first[i]], j[j >= first[i]]
-        return i, j, scores[i, j]
+        # Most pairs would fall short even at the curve's peak, so they need not be weighed.
+        least = threshold / self.curve.ceiling(self.structure) if self.curve and threshold > 0 else threshold
+        i, j = np.divmod(np.flatnonzero(scores >= least), scores.shape[1])
+        found = scores[i, j]
+        if self.curve:
+            found *= self.curve.weight(relative_distance(positions[0][i], positions[1][j]), self.structure)
+        kept = (found >= threshold) & (j >= first[i])
+        return i[kept], j[kept], found[kept]
 
     def save(self, path: str | Path) -> None:
         settings: dict[str, Any] = {

@@ -88,24 +88,25 @@ def simulated_sample(pairs: pd.DataFrame, random: np.random.Generator) -> pd.Dat
     }
     orders["random"] = random.permutation(len(pairs))
     drawn = draw({origin: zip(rows, rows, strict=True) for origin, rows in orders.items()})
-    return pairs.iloc[drawn.pair].assign(origin=drawn.origin.to_numpy(), half=drawn.half.to_numpy())
+    halves = drawn.groupby("origin").half.transform(lambda half: random.permutation(half.to_numpy()))
+    return pairs.iloc[drawn.pair].assign(origin=drawn.origin.to_numpy(), half=halves.to_numpy())
 
 
-def sample_against_rest(
+def sample_against_all(
     pairs: pd.DataFrame, *, bandwidth: float, seed: int, samples: int = 200
 ) -> pd.DataFrame:
-    """Per simulated sample and system, T1's F1 on its test half and on all pairs not learned from."""
+    """Per simulated sample and system, T1's F1 on the sample's test half and on all pairs."""
     random, truth, rows = np.random.default_rng(seed), pairs.label.isin(TEST_SETS["T1"]).to_numpy(), []
     pairs = pairs[[*SYSTEMS, "distance", "label"]]
     for _ in range(samples):
         half = simulated_sample(pairs, random).half.reindex(pairs.index)
         known, tested = (half == "development").to_numpy(), (half == "test").to_numpy()
+        # The test half stands in for the development half, which took its share of the easiest matches.
+        everywhere = 1 * ~known + tested
         for measure, (suffix, structure) in product(SYSTEMS, {"": "none", "_ds": "density"}.items()):
             scores = equation_2(measure, structure, bandwidth)(pairs, known)
             accepted = scores >= best_threshold(scores[known], truth[known])
-            f1s = [
-                2 * (truth & accepted)[on].sum() / max(1, truth[on].sum() + accepted[on].sum())
-                for on in (tested, ~known)
-            ]
+            right, either = 2 * (truth & accepted), 1 * truth + accepted
+            f1s = [right @ weights / max(1, either @ weights) for weights in (tested, everywhere)]
             rows.append((measure + suffix, *f1s))
     return pd.DataFrame(rows, columns=["system", "sample", "complete"])

@@ -10,7 +10,7 @@ from paraphrase_lab.errors import InputError, require_choice
 
 STRUCTURES = ("none", "density", "ratio")
 RATIO_FLOOR = 0.1  # Chance all but vanishes near RD = 1, and dividing by it there would reward noise.
-_KERNELS_AT_ONCE = 1_000_000
+_KERNELS_AT_ONCE = 30_000  # Few enough to stay in the processor's cache.
 
 
 def relative_distance(position_a: ArrayLike, position_b: ArrayLike) -> np.ndarray:
@@ -47,10 +47,8 @@ class StructureModel:
         points, where = np.unique(np.asarray(x, float), return_inverse=True)
         centres, times = np.unique(self.distances, return_counts=True)
         pieces = np.array_split(points, 1 + len(points) * len(centres) // _KERNELS_AT_ONCE)
-        sums = [
-            (times * np.exp(-0.5 * ((centres - piece[:, None]) / self.bandwidth) ** 2)).sum(axis=1)
-            for piece in pieces
-        ]
+        steepness = -0.5 / self.bandwidth**2
+        sums = [(times * np.exp(steepness * (centres - piece[:, None]) ** 2)).sum(axis=1) for piece in pieces]
         scale = len(self.distances) * self.bandwidth * math.sqrt(2 * math.pi)
         return (np.concatenate(sums) / scale)[where.reshape(np.shape(x))]
 
@@ -61,3 +59,10 @@ class StructureModel:
             return np.ones(np.shape(distance))
         chance = np.maximum(chance_density(distance), RATIO_FLOOR) if structure == "ratio" else 1
         return self.density(distance) / chance
+
+    def ceiling(self, structure: str = "density") -> float:
+        """A number that no weight passes. Between grid points, ψ cannot climb faster than 1 / (4 h²)."""
+        grid, step = np.linspace(0, 1, 501, retstep=True)
+        highest = self.density(grid) + step / (4 * self.bandwidth**2)
+        chance = np.maximum(chance_density(grid + step), RATIO_FLOOR) if structure == "ratio" else 1
+        return 1.0 if structure == "none" else float(np.max(highest / chance))

@@ -1,0 +1,183 @@
+import math
+from itertools import combinations, pairwise, product
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import expit
+from sklearn.metrics import f1_score
+
+from paraphrase_lab import InputError, StructureModel, read_documents, read_labels, similarity
+from paraphrase_lab.errors import TooSmall
+from paraphrase_lab.extraction.candidates import PAIR, Candidates
+from paraphrase_lab.extraction.combined import fit_combined
+from paraphrase_lab.extraction.evaluation import (
+    TEST_SETS,
+    Bootstrap,
+    assign_folds,
+    best_threshold,
+    cross_fit,
+    equation_2,
+    interval,
+)
+from paraphrase_lab.extraction.features import pair_features
+from paraphrase_lab.extraction.fragments import fragments
+from paraphrase_lab.extraction.labelled import settled_pairs, with_similarities
+from paraphrase_lab.extraction.order import link_log_odds
+from paraphrase_lab.extraction.sampling import gold_sample
+from paraphrase_lab.extraction.similarity import SYSTEMS
+
+pytestmark = pytest.mark.filterwarnings("ignore::paraphrase_lab.errors.InputWarning")
+distances = st.lists(st.floats(0, 1), min_size=1, max_size=8)
+
+
+@given(distances, st.floats(0.01, 1), st.floats(0, 1))
+def test_the_curve_is_wangs_formula(known, h, x):
+    kernels = [math.exp(-(((each - x) / h) ** 2) / 2) / math.sqrt(2 * math.pi) for each in known]
+    assert StructureModel(known, bandwidth=h).density(x) == pytest.approx(sum(kernels) / (len(known) * h))
+
+
+def test_one_sample_gives_one_bell_whose_deviation_is_the_bandwidth():
+    assert np.allclose(StructureModel([0.3]).density([[0.3, 0.4]]), [[3.98942, 2.41971]])
+
+
+@given(distances, st.floats(0.0001, 1), st.sampled_from(["none", "density", "ratio"]))
+def test_no_weight_passes_the_ceiling(known, h, structure):
+    model = StructureModel(known, bandwidth=h)
+    assert model.weight(np.r_[known, np.linspace(0, 1, 1777)], structure).max() <= model.ceiling(structure)
+
+
+@pytest.mark.parametrize(("known", "h"), [([], 0.1), ([np.nan], 0.1), ([2], 0.1), (["a"], 0.1), ([0.1], 0)])
+def test_a_bad_curve_is_refused(known, h):
+    with pytest.raises(InputError, match="distances|bandwidth"):
+        StructureModel(known, bandwidth=h)
+
+
+@given(st.lists(st.tuples(st.integers(0, 5), st.booleans()), max_size=12), st.integers(0, 5))
+def test_no_threshold_beats_the_best(rows, score_of_a_match):
+    scores, truth = map(np.array, zip(*rows, (score_of_a_match, True), strict=True))
+
+    def f1(cut):
+        return 2 * (truth & (scores >= cut)).sum() / (truth.sum() + (scores >= cut).sum())
+
+    assert f1(best_threshold(scores, truth)) == max(map(f1, scores))
+
+
+@pytest.fixture(scope="module")
+def essays():
+    return read_documents("essays")
+
+
+def labelled(name):
+    documents = read_documents(name)
+    candidates = Candidates(documents)
+    pairs = with_similarities(documents, settled_pairs(candidates, read_labels(name, documents)))
+    return candidates, pairs.assign(fold=assign_folds(pairs))
+
+
+def test_the_sample_follows_the_recipe_whatever_the_row_order(essays):
+    sample = gold_sample(essays.sample(frac=1, random_state=1))
+    assert sample.groupby(["origin", "half"]).size().tolist() == [50] * 8
+    assert not sample.duplicated(["text_a", "text_b"]).any()
+    a, b = (rows.text for _, rows in essays.groupby("side"))
+    scored = with_similarities(essays, sample)
+    for system in SYSTEMS:
+        cut = np.quantile(similarity(a, b, measure=system), 0.99, method="lower")
+        assert scored[system][scored.origin == system].min() >= cut - 1e-9
+    assert sample.equals(gold_sample(essays))
+
+
+@pytest.mark.parametrize("name", ["essays", "argrewrite"])
+def test_the_stored_labels_cover_the_sample(name, public):
+    public(name)
+    candidates, pairs = labelled(name)
+    columns = [*PAIR, "origin", "half"]
+    assert (
+        pairs[columns].to_numpy().tolist() == gold_sample(candidates.sentences)[columns].to_numpy().tolist()
+    )
+
+
+def test_test_labels_cannot_reach_the_curve_or_the_threshold():
+    _, pairs = labelled("essays")
+    spoiled = pairs.assign(label=pairs.label.where(pairs.half == "development", "related"))
+    honest, other = (cross_fit(table, equation_2("tfidf")) for table in (pairs, spoiled))
+    assert len(honest) == 200
+    assert honest[["score", "predicted"]].equals(other[["score", "predicted"]])
+    assert Bootstrap(pairs.loc[honest.index]).f1(honest)[0] == pytest.approx(
+        f1_score(honest.truth, honest.predicted)
+    )
+    with pytest.raises(TooSmall, match="label more"):
+        cross_fit(pairs.assign(label="unrelated"), equation_2("tfidf"))
+
+
+def test_the_bootstrap_draws_whole_topics():
+    values = pd.Series(np.repeat([0.0, 1.0] * 5, 40))
+    by_pair, by_topic = (
+        interval(Bootstrap(pd.DataFrame({"topic": topics})).mean(values))
+        for topics in ([0] * 400, np.repeat(range(10), 40))
+    )
+    assert by_pair["high"] - 0.5 == pytest.approx(1.96 * 0.5 / 20, abs=0.01)
+    assert by_topic["high"] == pytest.approx(0.8)
+
+
+@pytest.mark.parametrize(
+    ("votes", "expected"),
+    [
+        ({"a": "related", "b": "related", "settled": "unrelated"}, ["unrelated"]),
+        ({"busy": "unrelated", "a": "related", "b": "related"}, ["related"]),
+        ({"a": "related", "busy": "paraphrase"}, ["paraphrase"]),
+        ({"a": "related", "b": "unrelated"}, []),
+    ],
+)
+def test_which_label_stands(essays, votes, expected):
+    a, b = essays.document.iloc[[0, -1]]
+    rows = [(b, 1, a, 1, label, judge) for judge, label in votes.items()] + [(a, 2, b, 2, "related", "busy")]
+    pairs = settled_pairs(Candidates(essays), pd.DataFrame(rows, columns=[*PAIR, "label", "judge"]))
+    assert pairs.label[pairs.sentence_a == 1].tolist() == expected
+
+
+@pytest.mark.parametrize("skips", [False, True])
+def test_link_probabilities_equal_a_sum_over_every_path(skips):
+    evidence, through, total = np.random.default_rng(0).normal(size=(3, 4)), np.zeros((3, 4)), 0
+    cells = list(product(range(3), range(4)))
+    for path in (path for size in range(7) for path in combinations(cells, size)):
+        weight = math.exp(sum(evidence[cell] for cell in path))
+        for step in (tuple(np.subtract(after, before)) for before, after in pairwise(path)):
+            weight *= 0.3 if step in ((0, 1), (1, 0)) else min(step) > 0 if skips else step == (1, 1)
+        weight *= skips or {cells[0], cells[-1]} <= set(path)
+        total += weight
+        for cell in path:
+            through[cell] += weight
+    assert np.allclose(expit(link_log_odds(evidence, merge=0.3, skips=skips)), through / total, atol=2e-4)
+
+
+def test_long_documents_do_not_overflow():
+    assert (np.diag(link_log_odds(30 * np.eye(400) - 5, merge=1, skips=False)) > 5).all()
+
+
+def test_fragments_are_rewordings_and_keep_negation():
+    rows = [
+        ("They will buy a ticket today.", "They will purchase a ticket today."),
+        ("The crow was hungry that night.", "The crow was not full that night."),
+        ("The dogs bark.", "The dog barks."),
+    ]
+    found = fragments(pd.DataFrame(rows, columns=["text_a", "text_b"]))
+    assert len(found) == 1
+    assert found.text_a[0].replace("buy", "purchase") == found.text_b[0]
+
+
+def test_results_on_aesop(public):
+    public("aesop")
+    candidates, pairs = labelled("aesop")
+    assert pairs.groupby("topic").fold.nunique().max() == 1
+    pairs = pairs.assign(**pair_features(candidates.sentences, *candidates.locate(pairs)))
+
+    def f1(system):
+        outcome = cross_fit(pairs, system)
+        return f1_score(outcome.truth, outcome.predicted)
+
+    assert f1(equation_2("tfidf", "none")) == pytest.approx(0.46, abs=0.015)
+    assert f1(equation_2("tfidf")) == pytest.approx(0.52, abs=0.015)
+    assert f1(lambda rows, known: fit_combined(rows[known], TEST_SETS["T1"]).probability(rows)) >= 0.67

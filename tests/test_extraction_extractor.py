@@ -1,0 +1,190 @@
+import subprocess
+import sys
+from itertools import combinations
+from pathlib import Path
+
+import joblib
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from paraphrase_lab import Extractor, InputError, StructureModel, read_documents, read_labels, similarity
+from paraphrase_lab.extraction.candidates import PAIR, Candidates
+from paraphrase_lab.extraction.similarity import MEASURES
+from paraphrase_lab.files import resource
+
+SAVED = Path(__file__).parent / "extraction"
+TINY = pd.DataFrame(
+    {"document": ["a", "b"], "text": ["Ban smoking now. It harms us.", "Ban smoking. It stinks."]}
+)
+
+
+def stories(ordered=True, topics=10):
+    """Two tellings of each story. Every other event is reworded throughout, so only order can find it."""
+    random, rows, labels = np.random.default_rng(0), [], []
+    for topic in range(topics):
+        order = range(6) if ordered else random.permutation(6)
+        for i, event in enumerate(order):
+            for side, told in (("a", i), ("b", event)):
+                own = side if told % 2 else ""
+                text = " ".join(
+                    f"{own}{np.random.default_rng([topic, told, k, ord(own or 'c')]).integers(10**6)}"
+                    for k in range(4)
+                )
+                rows.append((f"t{topic}", f"{side}{topic}", i + 1, f"the {text}"))
+            labels += [
+                (f"a{topic}", j + 1, f"b{topic}", i + 1, "related" if j == event else "unrelated")
+                for j in range(6)
+            ]
+    documents = read_documents(pd.DataFrame(rows, columns=["topic", "document", "sentence", "text"]))
+    return documents, pd.DataFrame(labels, columns=[*PAIR, "label"])
+
+
+@pytest.fixture(scope="module")
+def essays():
+    documents = read_documents("essays")
+    few = documents[documents.document.isin(documents.document.unique()[::10])]
+    return documents, read_labels("essays", documents), few
+
+
+layouts = st.lists(
+    st.tuples(st.sampled_from("xy"), st.sampled_from(["", "p", "q"]), st.integers(1, 3)),
+    min_size=1,
+    max_size=6,
+)
+
+
+@given(layouts, st.integers(1, 5), st.booleans())
+def test_blocks_cover_each_candidate_once(layout, size, whole):
+    rows = [
+        (topic, side, f"d{d}", i + 1, "", 1.0) for d, (topic, side, n) in enumerate(layout) for i in range(n)
+    ]
+    candidates = Candidates(
+        pd.DataFrame(rows, columns=["topic", "side", "document", "sentence", "text", "position"])
+    )
+    expected = [
+        (a.Index, b.Index)
+        for a, b in combinations(candidates.sentences.itertuples(), 2)
+        if a.topic == b.topic and a.document != b.document and (a.side != b.side or not a.side)
+    ]
+    blocks = candidates.blocks(size, whole_documents=whole)
+    found = [(i + r.start, j + c.start) for r, c in blocks for i, j in np.argwhere(candidates.allowed(r, c))]
+    assert sorted(found) == expected
+    assert list(zip(*candidates.numbered(np.arange(len(candidates))), strict=True)) == expected
+
+
+@pytest.mark.parametrize("structure", ["none", "density", "ratio"])
+def test_a_score_is_equation_2(essays, structure):
+    documents, labels, _ = essays
+    labels = labels[labels.judge == labels.judge.min()]
+    table = documents.set_index(["document", "sentence"])
+    a, b = (table.loc[pd.MultiIndex.from_frame(labels[names])] for names in (PAIR[:2], PAIR[2:]))
+    rd = np.abs(a.position.to_numpy() - b.position.to_numpy())
+    psi = StructureModel(rd[labels.label != "unrelated"]).density(rd)
+    weight = {"none": 1, "density": psi, "ratio": psi / np.maximum(2 * (1 - rd), 0.1)}[structure]
+    expected = weight * np.diag(similarity(a.text, b.text, background=documents.text))
+    assert np.allclose(
+        Extractor.train(documents, labels, structure=structure).score(documents, labels), expected
+    )
+
+
+@pytest.mark.parametrize(
+    ("measure", "structure"),
+    [*((m, "density") for m in MEASURES), ("tfidf", "ratio"), ("combined", "density")],
+)
+def test_extraction_is_thresholded_scoring_in_any_blocks_and_row_order(essays, measure, structure, tmp_path):
+    few = essays[2].assign(side="")
+    model = Extractor.train(*stories(), measure=measure, structure=structure)
+    candidates = Candidates(few)
+    every = candidates.table(*candidates.numbered(np.arange(len(candidates))))
+    every["score"] = model.score(few, every)
+    cut = np.unique(every.score.round(6))[-50:-48].mean()
+    found = model.extract(few, score_threshold=cut)
+    expected = every[every.score >= cut].merge(found, on=PAIR, how="outer")
+    assert len(expected) >= 49 and np.allclose(expected.score_x, expected.score_y)
+    model.save(tmp_path / "model")
+    again = Extractor.load(tmp_path / "model").extract(few.sample(frac=1), score_threshold=cut, block_size=23)
+    pd.testing.assert_frame_equal(again, found, check_exact=True)
+
+
+@pytest.mark.parametrize("ordered", [True, False])
+def test_combined_uses_order_only_where_it_tells(ordered):
+    documents, labels = stories(ordered, topics=20)
+    model = Extractor.train(documents, labels, measure="combined")
+    recall = len(model.extract(documents).merge(labels[labels.label == "related"])) / 120
+    assert model.combined.uses_order == ordered
+    assert recall == (1 if ordered else pytest.approx(0.5, abs=0.1))
+    assert not Extractor.train(documents, labels, measure="combined", structure="none").combined.uses_order
+
+
+def test_combined_does_not_care_which_document_comes_first(essays):
+    few, model = essays[2], Extractor.train(*stories(), measure="combined")
+    pairs = model.extract(few, score_threshold=0)
+    turned = few.assign(side=np.where(few.side == few.side.min(), "z", "a"))
+    assert np.allclose(model.score(turned, pairs), pairs.score)
+
+
+@pytest.mark.parametrize("measure", ["matched_jcn", "combined"])
+def test_documents_with_no_candidates_or_no_words_give_an_empty_table(measure):
+    model, documents = Extractor.train(*stories(), measure=measure), read_documents(TINY)
+    for table in (documents[documents.document == "a"], documents.assign(text="…")):
+        found = model.extract(table, score_threshold=1.5)
+        assert found.empty and list(found) == [*PAIR, "score", "text_a", "text_b"]
+    assert model.score(documents, found).shape == (0,)
+
+
+def test_a_saved_extractor_gives_the_same_output_in_a_new_process(essays, tmp_path):
+    model = Extractor.train(*essays[:2], measure="bleu")
+    model.save(tmp_path / "model.npz")
+    code = "import sys, paraphrase_lab as p; print(p.Extractor.load(sys.argv[1]).extract(p.read_documents('essays')).score.sum())"
+    printed = subprocess.check_output([sys.executable, "-c", code, tmp_path / "model.npz"])
+    assert float(printed) == model.extract(essays[0]).score.sum() > 0
+
+
+def test_files_of_format_1_still_open():
+    documents = read_documents(TINY)
+    found = Extractor.load(SAVED / "format-1.npz").extract(documents)
+    assert found[PAIR].to_numpy().tolist() == [["a", 1, "b", 1]]
+    assert found.score[0] == pytest.approx(2 / np.sqrt(6) * (3.98942 + 2.41971) / 2)
+    combined = Extractor.load(SAVED / "format-1-combined.npz")
+    assert combined.score(documents, found)[0] == pytest.approx(1 / (1 + np.exp(1 - 3 * (5 / 6 + 3 / 4) / 2)))
+
+
+def test_the_shipped_extractor_is_what_its_script_trains(essays):
+    shipped = Extractor.load(resource("data", "extractor.npz"))
+    trained = Extractor.train(*essays[:2], measure="matrix_jcn")
+    assert (shipped.measure, shipped.threshold) == (trained.measure, pytest.approx(trained.threshold))
+    assert np.allclose(shipped.curve.distances, trained.curve.distances)
+
+
+def test_bad_arguments_are_named():
+    documents, labels = stories(topics=2)
+    model = Extractor.train(documents, labels)
+    for message, call in {
+        "measure": lambda: Extractor.train(documents, labels, measure="jcn"),
+        "structure": lambda: Extractor.train(documents, labels, structure="ds"),
+        "accept": lambda: Extractor.train(documents, labels, accept=()),
+        "'yes'": lambda: Extractor.train(documents, labels.assign(label="yes")),
+        "label more": lambda: Extractor.train(documents, labels.assign(label="unrelated")),
+        "read_documents": lambda: model.extract("essays"),
+        "score_threshold": lambda: model.extract(documents, score_threshold="high"),
+        "block_size": lambda: model.extract(documents, block_size=0),
+        "no sentence 9": lambda: model.score(documents, labels.assign(sentence_a=9)),
+    }.items():
+        with pytest.raises(InputError, match=message):
+            call()
+
+
+def test_a_dask_cluster_takes_the_blocks_and_gives_the_same_table(essays):
+    distributed = pytest.importorskip("distributed")
+    model, few = Extractor.train(*stories(), measure="matrix_jcn"), essays[2]
+    expected = model.extract(few, score_threshold=0.3)
+    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with distributed.LocalCluster(**options) as cluster, distributed.Client(cluster) as client:
+        with joblib.parallel_config(backend="dask"):
+            found = model.extract(few, score_threshold=0.3, block_size=20)
+        done = client.run(lambda dask_worker: dask_worker.state.executed_count)
+    assert sum(done.values()) > 1 and len(found)
+    pd.testing.assert_frame_equal(found, expected, check_exact=True)
