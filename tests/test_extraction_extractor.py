@@ -138,7 +138,10 @@ def test_documents_with_no_candidates_or_no_words_give_an_empty_table(measure):
 def test_a_saved_extractor_gives_the_same_output_in_a_new_process(essays, tmp_path):
     model = Extractor.train(*essays[:2], measure="bleu")
     model.save(tmp_path / "model.npz")
-    code = "import sys, paraphrase_lab as p; print(p.Extractor.load(sys.argv[1]).extract(p.read_documents('essays')).score.sum())"
+    code = (
+        "import sys, paraphrase_lab as p;"
+        "print(p.Extractor.load(sys.argv[1]).extract(p.read_documents('essays')).score.sum())"
+    )
     printed = subprocess.check_output([sys.executable, "-c", code, tmp_path / "model.npz"])
     assert float(printed) == model.extract(essays[0]).score.sum() > 0
 

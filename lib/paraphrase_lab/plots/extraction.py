@@ -130,7 +130,7 @@ def links_figure(grids: Mapping[str, pd.DataFrame], title: str) -> Figure:
                 GREY,
                 size,
             ),
-            "Predicted": (grid.predicted, "o", RED, "white", size / 4),
+            "Predicted": (grid.predicted, "o", RED, "none", size / 3),
         }
         for label, (chosen, marker, face, edge, area) in marks.items():
             if chosen.any():
