@@ -46,7 +46,8 @@ def test_one_sample_gives_one_bell_whose_deviation_is_the_bandwidth():
 @given(distances, st.floats(0.0001, 1), st.sampled_from(["none", "density", "ratio"]))
 def test_no_weight_passes_the_ceiling(known, h, structure):
     model = StructureModel(known, bandwidth=h)
-    assert model.weight(np.r_[known, np.linspace(0, 1, 1777)], structure).max() <= model.ceiling(structure)
+    x = np.r_[known, np.linspace(0, 1, 1777)]
+    assert (model.weight(x, structure) <= model.ceiling(x, structure)).all()
 
 
 @pytest.mark.parametrize(("known", "h"), [([], 0.1), ([np.nan], 0.1), ([2], 0.1), (["a"], 0.1), ([0.1], 0)])

@@ -18,7 +18,13 @@ from paraphrase_lab.extraction.evaluation import LABELS, TEST_SETS, best_thresho
 from paraphrase_lab.extraction.features import FEATURES, ORDER_FEATURES, encode_documents, pair_features
 from paraphrase_lab.extraction.labelled import settled_pairs
 from paraphrase_lab.extraction.similarity import MEASURES, encode
-from paraphrase_lab.extraction.structure import STRUCTURES, StructureModel, check_bandwidth, relative_distance
+from paraphrase_lab.extraction.structure import (
+    GRID,
+    STRUCTURES,
+    StructureModel,
+    check_bandwidth,
+    relative_distance,
+)
 from paraphrase_lab.files import load_model, save_model
 from paraphrase_lab.progress import progress
 
@@ -121,12 +127,15 @@ class Extractor:
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Row, column and score of one block's matches. A row's candidates start at its `first` column."""
         scores = self.combined.against(a, b) if self.combined else a.against(b)
-        # Most pairs would fall short even at the curve's peak, so they need not be weighed.
-        least = threshold / self.curve.ceiling(self.structure) if self.curve and threshold > 0 else threshold
-        i, j = np.divmod(np.flatnonzero(scores >= least), scores.shape[1])
+        # Most pairs fall short even at the curve's peak, and most others at its ceiling. Few need weighing.
+        peak = self.curve.ceiling(GRID, self.structure).max() if self.curve else 1
+        i, j = np.divmod(np.flatnonzero(scores >= threshold / peak), scores.shape[1])
         found = scores[i, j]
         if self.curve:
-            found *= self.curve.weight(relative_distance(positions[0][i], positions[1][j]), self.structure)
+            distances = relative_distance(positions[0][i], positions[1][j])
+            hopeful = found * self.curve.ceiling(distances, self.structure) >= threshold
+            i, j = i[hopeful], j[hopeful]
+            found = found[hopeful] * self.curve.weight(distances[hopeful], self.structure)
         kept = (found >= threshold) & (j >= first[i])
         return i[kept], j[kept], found[kept]
 

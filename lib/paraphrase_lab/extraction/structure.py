@@ -10,6 +10,7 @@ from paraphrase_lab.errors import InputError, require_choice
 
 STRUCTURES = ("none", "density", "ratio")
 RATIO_FLOOR = 0.1  # Chance all but vanishes near RD = 1, and dividing by it there would reward noise.
+GRID = np.linspace(0, 1, 513)
 _KERNELS_AT_ONCE = 30_000  # Few enough to stay in the processor's cache.
 
 
@@ -60,9 +61,9 @@ class StructureModel:
         chance = np.maximum(chance_density(distance), RATIO_FLOOR) if structure == "ratio" else 1
         return self.density(distance) / chance
 
-    def ceiling(self, structure: str = "density") -> float:
-        """A number that no weight passes. Between grid points, ψ cannot climb faster than 1 / (4 h²)."""
-        grid, step = np.linspace(0, 1, 501, retstep=True)
-        highest = self.density(grid) + step / (4 * self.bandwidth**2)
-        chance = np.maximum(chance_density(grid + step), RATIO_FLOOR) if structure == "ratio" else 1
-        return 1.0 if structure == "none" else float(np.max(highest / chance))
+    def ceiling(self, distance: ArrayLike, structure: str = "density") -> np.ndarray:
+        """A little over `weight`, but only a look-up. Between grid points, ψ's slope is below 1 / (4 h²)."""
+        highest = self.density(GRID) + GRID[1] / (4 * self.bandwidth**2)
+        chance = np.maximum(chance_density(GRID + GRID[1]), RATIO_FLOOR) if structure == "ratio" else 1
+        table = np.ones_like(GRID) if structure == "none" else highest / chance
+        return table.take(np.divide(distance, GRID[1]).astype(int), mode="clip")
