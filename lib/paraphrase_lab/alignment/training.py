@@ -48,6 +48,29 @@ class TranslationModel:
         table = pd.Series(self.tables.translation[entries], [self.words[k] for k in self.generated[entries]])
         return table.sort_values(ascending=False, kind="stable")
 
+    def log_probability(
+        self, given: Sequence[str], generated: Sequence[str], sources: Sequence[int]
+    ) -> float:
+        """Model 4's log P(generated, alignment | given). `sources[j]` counts given words from 1; 0 is NULL."""
+        words = np.array([self.words.index(word) for word in (NULL, *given)], np.int32)
+        rows = [self.translations(word).reindex(generated, fill_value=FLOOR) for word in (NULL, *given)]
+        a, spare = np.array(sources, np.int8), np.zeros((5, MAX_WORDS + 1), np.int64)
+        pair = kernels.Pair(
+            words=words,
+            t=np.column_stack(rows).copy(),
+            start=np.zeros(0),
+            move=np.zeros((0, 0)),
+            end=np.zeros(0),
+            a=a,
+            fertility=np.bincount(a, minlength=len(words)),
+            gain=np.zeros(0),
+            first=spare[0],
+            latest=spare[1],
+            total=spare[2],
+            jumps=spare[3:],
+        )
+        return kernels.log_probability(pair, self.tables, kernels.MODEL_4)
+
     def fertilities(self, word: str) -> np.ndarray:
         """n(0 | word) to n(9 | word)."""
         return self.tables.fertility[self.words.index(word)]

@@ -112,3 +112,28 @@ def wilson_interval(successes: int, n: int) -> tuple[float, float]:
         return np.nan, np.nan
     low, high = stats.binomtest(int(successes), int(n)).proportion_ci(method="wilson")
     return float(low), float(high)
+
+
+def estimate(
+    statistic: Callable[..., float], *arrays: ArrayLike, clusters: ArrayLike | None = None, seed: int = 0
+) -> dict[str, float]:
+    """A statistic and its bootstrap interval, in the form that `results.json` keeps: value, low, high."""
+    columns = [np.asarray(array) for array in arrays]
+    low, high = bootstrap_interval(statistic, *columns, clusters=clusters, seed=seed)
+    return {"value": float(statistic(*columns)) if len(columns[0]) else np.nan, "low": low, "high": high}
+
+
+def gap_closed(
+    items: pd.DataFrame, judgements: pd.DataFrame, system: str, worst: str, best: str
+) -> dict[str, float]:
+    """(system − worst) / (best − worst) in mean grade. All three are graded on the same sources, in order."""
+    grades = _grades_by_system(items, judgements)
+    columns = [grades[name].to_numpy() for name in (system, worst, best)]
+    whole = ~np.isnan(columns).any(axis=0) & all(len(_usable(grades[name])) for name in (system, worst, best))
+
+    def share(ours: np.ndarray, floor: np.ndarray, ceiling: np.ndarray) -> float:
+        gap = ceiling.mean() - floor.mean()
+        return (ours.mean() - floor.mean()) / gap if gap > 0 else np.nan
+
+    groups = items.loc[items["system"] == system, "group"].to_numpy()
+    return estimate(share, *(column[whole] for column in columns), clusters=groups[whole])

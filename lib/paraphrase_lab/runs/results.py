@@ -99,3 +99,28 @@ def differences(ours: Any, recorded: Any, tolerance: float = 0.01) -> list[str]:
     return [
         f"{p}: {here.get(p)}, recorded {there.get(p)}" for p in paths if not same(here.get(p), there.get(p))
     ]
+
+
+def compare_with_records(folder: Path) -> list[str]:
+    """For each named corpus of a run, a line on whether its numbers are the recorded ones."""
+    lines, entries = [], read_results(folder)
+    for name, record in records().items():
+        ours = {n: entry for n, entry in entries.items() if entry["corpus"]["name"] == name and n in record}
+        alike = [n for n, entry in ours.items() if entry["parameters"] == record[n]["parameters"]]
+        here, there = ({n: source[n]["values"] for n in alike} for source in (entries, record))
+        if alike:
+            apart, total = differences(here, there), len(list(leaves(there)))
+            verdict = (
+                f"{len(apart):,} of {total:,} values differ from"
+                if apart
+                else f"all {total:,} values agree with"
+            )
+            lines += [
+                f"{name}: {verdict} the record (tolerance 1% or 0.005).",
+                *(f"  {line}" for line in apart[:5]),
+            ]
+        if others := sorted(set(ours) - set(alike)):
+            lines.append(
+                f"{name}: notebooks {', '.join(others)} had other parameters than the record; not compared."
+            )
+    return lines

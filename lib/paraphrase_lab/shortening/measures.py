@@ -22,6 +22,12 @@ def chrf(outputs: Sequence[str], references: Sequence[str]) -> float:
     return CHRF().corpus_score(list(outputs), [list(references)]).score
 
 
+def sentence_chrf(outputs: Sequence[str], references: Sequence[str]) -> np.ndarray:
+    """chrF of each sentence alone, for comparing two systems pair by pair."""
+    scorer, pairs = CHRF(), zip(outputs, references, strict=True)
+    return np.array([scorer.sentence_score(output, [reference]).score for output, reference in pairs])
+
+
 def sentence_measures(source: str, output: str, language: str = "ja") -> dict[str, float]:
     """A measure is NaN where the source gives it nothing to keep."""
     before, after = analyse(source, language=language), analyse(output, language=language)
@@ -41,20 +47,24 @@ def sentence_measures(source: str, output: str, language: str = "ja") -> dict[st
 def measure_each(
     tasks: pd.DataFrame, outputs: Sequence[str], groups: Mapping[str, list[str]], language: str = "ja"
 ) -> pd.DataFrame:
-    """A row per task. `known` marks an output that is another sentence of the source's group."""
+    """A row per task. `known` marks an output that is another sentence of the source's group.
+
+    `group` is the reference, which names a group alike whatever its file calls it.
+    """
     rows = list(zip(tasks["group"], tasks["source"], outputs, strict=True))
     table = pd.DataFrame(
         [sentence_measures(source, output, language) for _, source, output in rows], dtype=float
     )
     return table.assign(
-        known=[output != source and output in groups[group] for group, source, output in rows]
+        group=tasks["reference"].tolist(),
+        known=[output != source and output in groups[group] for group, source, output in rows],
     )
 
 
 def measure(
     tasks: pd.DataFrame, outputs: Sequence[str], groups: Mapping[str, list[str]], language: str = "ja"
 ) -> dict[str, float]:
-    each = measure_each(tasks, outputs, groups, language).mean()
+    each = measure_each(tasks, outputs, groups, language).mean(numeric_only=True)
     return {
         "compression": 1 - each["output_words"] / each["source_words"],
         "chrf": chrf(outputs, tasks["reference"].tolist()),

@@ -4,11 +4,10 @@ import pandas as pd
 
 from paraphrase_lab.alignment.schedule import SCHEDULE
 from paraphrase_lab.alignment.training import TranslationModel, train_translation
-from paraphrase_lab.errors import TooSmall
 from paraphrase_lab.shortening.baseline import Deleter
 from paraphrase_lab.shortening.channel import COPY_PRIOR, Channel, build_channel
 from paraphrase_lab.shortening.language_model import LanguageModel, train_language_model
-from paraphrase_lab.shortening.pairs import make_pairs, members
+from paraphrase_lab.shortening.pairs import build_trees, members, resolve_threshold, training_pairs
 from paraphrase_lab.shortening.phrase_model import PhraseModel, train_phrase_model
 from paraphrase_lab.text.words import tokenize
 
@@ -21,11 +20,8 @@ def train_model(
 ) -> Model:
     if method == "bigram":
         return Deleter(model_language(groups, language, order=2))
-    pairs = make_pairs(groups, cluster_threshold=cluster_threshold, language=language)
-    if pairs.empty:
-        raise TooSmall(
-            f"cluster_threshold {cluster_threshold} leaves no pair to train on; raise it, or use 'auto'."
-        )
+    trees = build_trees(groups, language)
+    pairs = training_pairs(trees, resolve_threshold(trees, cluster_threshold))
     if method == "phrase":
         return train_phrase_model(members(groups), pairs, language, seed, schedule)
     return build_channel(model_translation(pairs, language, schedule), model_language(groups, language))

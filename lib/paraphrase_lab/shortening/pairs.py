@@ -9,7 +9,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from paraphrase_lab.corpora.groups import read_groups
-from paraphrase_lab.errors import InputError, require_choice
+from paraphrase_lab.errors import InputError, TooSmall, require_choice
 from paraphrase_lab.progress import progress
 from paraphrase_lab.shortening.clustering import Tree, build_tree
 from paraphrase_lab.text.words import LANGUAGES
@@ -43,6 +43,8 @@ def build_trees(groups: pd.DataFrame, language: str = "ja") -> dict[str, Tree]:
     """The dendrogram of each group of two sentences or more. joblib's backend decides where they are built."""
     require_choice("language", language, LANGUAGES)
     several = {group: texts for group, texts in members(groups).items() if len(texts) > 1}
+    if not several:
+        raise TooSmall("No group has two sentences, so there is nothing to pair; check the group column.")
     jobs = (delayed(build_tree)(texts, language) for texts in progress(several.values(), "Clustering"))
     return dict(zip(several, Parallel()(jobs), strict=True))
 
@@ -71,6 +73,16 @@ def pair_up(trees: Mapping[str, Tree], threshold: float) -> pd.DataFrame:
         for other in others
     ]
     return pd.DataFrame(rows, columns=["group", "long", "short", "long_words", "short_words"])
+
+
+def training_pairs(trees: Mapping[str, Tree], threshold: float) -> pd.DataFrame:
+    """`pair_up`, for a step that cannot go on without pairs."""
+    pairs = pair_up(trees, threshold)
+    if pairs.empty:
+        raise TooSmall(
+            f"cluster_threshold {threshold:g} leaves no pair of sentences; raise it, or use 'auto'."
+        )
+    return pairs
 
 
 def sweep_threshold(trees: Mapping[str, Tree], thresholds: Sequence[float]) -> pd.DataFrame:

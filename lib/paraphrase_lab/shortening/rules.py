@@ -4,8 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
+import pandas as pd
+
 from paraphrase_lab.alignment.phrases import phrase_spans
 from paraphrase_lab.alignment.training import Links
+from paraphrase_lab.text.glosses import PARTS_OF_SPEECH, glossed
 from paraphrase_lab.text.inflection import Tagged, tag_words
 from paraphrase_lab.text.words import Word
 
@@ -89,6 +92,30 @@ def learn_rules(
         for (pattern, result), count in kept.items()
     ]
     return sorted(rules, key=lambda rule: (-rule.groups, rule.long, repr(rule.short)))
+
+
+def rule_table(rules: Sequence[Rule]) -> pd.DataFrame:
+    """The rules for reading, best attested first, each edit only with its best attested context."""
+    rows = []
+    for rule in rules:
+        short = [part.tag if isinstance(part, Slot) else part.literal for part in rule.short]
+        long, short = ([_readable(symbol) for symbol in side] for side in (rule.long, short))
+        edit = (
+            frozenset((Counter(long) - Counter(short)).items()),
+            frozenset((Counter(short) - Counter(long)).items()),
+        )
+        rows.append(
+            (" ".join(long), " ".join(short), len(long) - len(short), rule.groups, rule.chances, edit)
+        )
+    table = pd.DataFrame(rows, columns=["long", "short", "saved", "groups", "chances", "edit"])
+    return table.drop_duplicates("edit").drop(columns="edit")
+
+
+def _readable(symbol: str) -> str:
+    if not symbol.startswith("<") or symbol.startswith("< "):
+        return glossed(symbol.split()[0])
+    pos, *details = symbol.strip("<>").split()
+    return "<" + " ".join([PARTS_OF_SPEECH.get(pos, pos), *filter(str.isascii, details)]) + ">"
 
 
 def shared_ends(before: Sequence[Tagged], after: Sequence[Tagged]) -> tuple[int, int]:

@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from sacrebleu.metrics import CHRF
 
 from paraphrase_lab.alignment.schedule import SCHEDULE
 from paraphrase_lab.corpora.limits import MAX_SENTENCE_CHARACTERS
@@ -257,12 +256,11 @@ def _quality(
     sources: Sequence[str], references: Sequence[str], language: str
 ) -> Callable[[Sequence[str]], float]:
     """Mean chrF plus content-word recall. Weights are compared at one compression, so copying cannot win."""
-    scorer = CHRF()
 
     @cache
     def of_one(n: int, output: str) -> float:
         recall = measures.sentence_measures(sources[n], output, language)["recall"]
-        return scorer.sentence_score(output, [references[n]]).score / 100 + (
+        return measures.sentence_chrf([output], [references[n]])[0] / 100 + (
             1 if math.isnan(recall) else recall
         )
 

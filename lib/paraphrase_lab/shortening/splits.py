@@ -28,9 +28,14 @@ def shuffled(texts: Iterable[str], seed: int, purpose: str) -> list[str]:
     return sorted(texts, key=lambda text: hashlib.sha256(f"{purpose}/{seed}/{text}".encode()).digest())
 
 
+def without_figure_1(groups: pd.DataFrame) -> pd.DataFrame:
+    """The paper's three examples are a test, whatever the corpus."""
+    return groups[~groups["text"].isin(FIGURE_1["source"])]
+
+
 def split_groups(groups: pd.DataFrame, *, language: str = "ja", seed: int = 0) -> Split:
     """Set aside both test sets at once, so that one trained model can be tested on each."""
-    groups = groups[~groups["text"].isin(FIGURE_1["source"])]
+    groups = without_figure_1(groups)
     tasks = _tasks(members(groups), language)
     if tasks["group"].nunique() < 3:
         raise TooSmall(

@@ -1,0 +1,89 @@
+"""Figures of Finch §2 and §4."""
+
+from collections.abc import Mapping
+from itertools import cycle
+
+import numpy as np
+import pandas as pd
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from paraphrase_lab.plots.theme import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, new_figure
+from paraphrase_lab.shortening.clustering import Tree
+
+_MOST_LABELS = 60
+
+
+def dendrogram(tree: Tree, threshold: float, title: str) -> Figure:
+    """Each cluster in a colour, with a dot where it was cut out. SciPy's own drawing overflows on a deep tree."""
+    n = len(tree.sentences)
+    order = tree.cut(0)
+    row = np.zeros(2 * n - 1)
+    row[order] = np.arange(n)
+    height = np.append(np.zeros(n), tree.merges[:, 2])
+    for node in range(n, 2 * n - 1):
+        row[node] = row[tree.children(node)].mean()
+    taken, colour, shortest = [node for node in tree.cut(threshold) if node >= n], [GREY] * len(row), set()
+    for node, shade in zip(taken, cycle([BLUE, RED, GREEN, PURPLE]), strict=False):
+        shortest.add(tree.leaves(node)[0])
+        below = [node]
+        for each in below:
+            colour[each] = shade
+            below += tree.children(each)
+    labelled = n <= _MOST_LABELS
+    figure, axes = new_figure(title, size=(9.5, 1.7 + 0.24 * n if labelled else 6))
+    brackets = [
+        [(height[a], row[a]), (height[node], row[a]), (height[node], row[b]), (height[b], row[b])]
+        for node in range(n, 2 * n - 1)
+        for a, b in [tree.children(node)]
+    ]
+    axes.add_collection(LineCollection(brackets, colors=colour[n:], linewidths=1.5 if labelled else 0.5))
+    label = f"cut: mean distance inside is below {threshold:g}" + (
+        "; ★ the cluster's shortest" if labelled else ""
+    )
+    axes.scatter(height[taken], row[taken], c="black", s=25, zorder=3, label=label)
+    axes.set(xlim=(1.05 * max(height.max(), 1), 0), ylim=(n - 0.5, -0.5), yticks=[])
+    axes.set_xlabel("Average edit distance between the two merged clusters (words)")
+    axes.spines["left"].set_visible(False)
+    for place, leaf in enumerate(order if labelled else []):
+        text = tree.sentences[leaf] if len(tree.sentences[leaf]) <= 45 else tree.sentences[leaf][:44] + "…"
+        axes.annotate(
+            text + " ★" * (leaf in shortest),
+            (0, place),
+            (4, 0),
+            textcoords="offset points",
+            va="center",
+            color=colour[leaf],
+            size=9,
+            annotation_clip=False,
+        )
+    figure.legend(loc="outside lower center")
+    return figure
+
+
+def length_histograms(lengths: Mapping[str, pd.Series], title: str) -> Figure:
+    figure, axes = new_figure(title)
+    bins = np.arange(0.5, max(series.quantile(0.999) for series in lengths.values()) + 2)
+    for (name, series), colour in zip(lengths.items(), (BLUE, ORANGE), strict=False):
+        axes.hist(series, bins, color=colour, alpha=0.6, label=f"{name}: mean {series.mean():.1f}")
+    axes.set(xlabel="Words in the sentence", ylabel="Pairs")
+    axes.legend()
+    return figure
+
+
+def threshold_sweep(sweep: pd.DataFrame, chosen: float, title: str) -> Figure:
+    figure, (left, right) = new_figure(title, 1, 2, (9, 3.6))
+    for axes, column, label in (
+        (left, "kept", "Possible pairs kept"),
+        (right, "compression", "Compression of the pairs"),
+    ):
+        axes.plot(sweep.index, sweep[column], "o-", color=BLUE)
+        axes.set(xlabel="Threshold (mean edit distance in a cluster)", ylabel=label, ylim=(0, None))
+        axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
+        if np.isfinite(chosen):
+            axes.axvline(chosen, color=GREY, linestyle=":", label="this run")
+    right.axhline(0.32, color=ORANGE, linestyle="--", label="the paper's 32%")
+    right.set_ylim(0, max(0.36, 1.1 * sweep["compression"].max()))
+    right.legend(loc="lower right")
+    return figure
