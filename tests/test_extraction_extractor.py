@@ -15,7 +15,7 @@ from paraphrase_lab.extraction.candidates import PAIR, Candidates
 from paraphrase_lab.extraction.similarity import MEASURES
 from paraphrase_lab.files import resource
 
-SAVED = Path(__file__).parent / "extraction"
+SAVED = Path(__file__).parent / "formats"
 TINY = pd.DataFrame(
     {"document": ["a", "b"], "text": ["Ban smoking now. It harms us.", "Ban smoking. It stinks."]}
 )
@@ -148,10 +148,10 @@ def test_a_saved_extractor_gives_the_same_output_in_a_new_process(essays, tmp_pa
 
 def test_files_of_format_1_still_open():
     documents = read_documents(TINY)
-    found = Extractor.load(SAVED / "format-1.npz").extract(documents)
+    found = Extractor.load(SAVED / "extractor-1.npz").extract(documents)
     assert found[PAIR].to_numpy().tolist() == [["a", 1, "b", 1]]
     assert found.score[0] == pytest.approx(2 / np.sqrt(6) * (3.98942 + 2.41971) / 2)
-    combined = Extractor.load(SAVED / "format-1-combined.npz")
+    combined = Extractor.load(SAVED / "extractor-1-combined.npz")
     assert combined.score(documents, found)[0] == pytest.approx(1 / (1 + np.exp(1 - 3 * (5 / 6 + 3 / 4) / 2)))
 
 

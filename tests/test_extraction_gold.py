@@ -7,7 +7,8 @@ from paraphrase_lab.errors import TooSmall
 from paraphrase_lab.judging import store
 from paraphrase_lab.judging.collect import read_sheet
 from paraphrase_lab.judging.scales import CATEGORY
-from paraphrase_lab.plots.structure import bandwidth_widget
+from paraphrase_lab.plots.structure import curve_figure
+from paraphrase_lab.plots.widgets import figure_slider
 from paraphrase_lab.runs.gold import load_gold
 
 
@@ -52,7 +53,10 @@ def test_two_judges_label_a_new_sample_and_settle_their_conflict(tmp_path):
 
 
 def test_the_bandwidth_slider_redraws_the_curve():
-    slider, picture = bandwidth_widget(StructureModel([0.1, 0.5], bandwidth=0.12), "A title").children
+    def draw(h):
+        return curve_figure(StructureModel([0.1, 0.5], bandwidth=h), "A title")
+
+    slider, picture = figure_slider("Bandwidth", [0.02, 0.1], 0.12, draw).children
     before = bytes(picture.value)
     slider.value = 0.02
     assert before.startswith(b"\x89PNG") and bytes(picture.value) != before

@@ -19,7 +19,7 @@ from paraphrase_lab.files import resource
 
 VOCABULARY = ["the", "car", "cars", "automobile", "buy", "purchase", "house", "building", "xyzzy", "."]
 sentences = st.lists(st.lists(st.sampled_from(VOCABULARY), max_size=7).map(" ".join), min_size=1, max_size=4)
-REFERENCE = pd.read_csv(Path(__file__).parent / "extraction" / "jcn-reference.tsv", sep="\t")
+REFERENCE = pd.read_csv(Path(__file__).parent / "inputs" / "jcn-reference.tsv", sep="\t")
 
 
 @pytest.mark.parametrize(("a", "b", "part", "expected"), REFERENCE.to_numpy().tolist())

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from sklearn.metrics import cohen_kappa_score
 
 from paraphrase_lab.judging.agreement import agreement, conflicts, kappa, settle
 from paraphrase_lab.judging.scales import ADEQUACY
@@ -35,6 +36,17 @@ def test_kappa_by_hand():
     result = kappa(votes(a="y" * 25 + "n" * 26, b="y" * 20 + "n" * 5 + "y" * 10 + "n" * 15), "a", "b")
     assert (result.value, result.n) == (pytest.approx(0.4), 50)
     assert (result.low, result.high) == pytest.approx((0.15, 0.65), abs=0.04)
+
+
+@pytest.mark.parametrize("weights", [None, "linear", "quadratic"])
+def test_kappa_and_its_interval_are_scikit_learns(weights):
+    a, b = "112255545125541", "122155445225512"
+
+    def peer(first, second):
+        return cohen_kappa_score(first, second, labels=list("12345"), weights=weights)
+
+    expected = (peer(list(a), list(b)), *bootstrap_interval(peer, list(a), list(b)), len(a))
+    assert kappa(votes(a=a, b=b), "a", "b", weights=weights) == pytest.approx(expected)
 
 
 def test_weights_count_the_grades_that_nobody_gave():

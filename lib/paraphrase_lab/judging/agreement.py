@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import cohen_kappa_score
 
 from paraphrase_lab.errors import require_choice
 from paraphrase_lab.judging.scales import SCALES
-from paraphrase_lab.judging.statistics import bootstrap_interval
 from paraphrase_lab.judging.store import is_settlement, without_overruled
+
+RESAMPLES = 1000
 
 
 class Kappa(NamedTuple):
@@ -22,6 +22,13 @@ class Kappa(NamedTuple):
 
 def _by_judge(judgements: pd.DataFrame) -> pd.DataFrame:
     return judgements.pivot(index="key", columns="judge", values="value").rename_axis(columns=None)
+
+
+def _kappa_of_ranks(ranks: np.ndarray, cost: np.ndarray) -> float:
+    """1 − observed / chance disagreement, where answering i and j to one key counts as `cost[i, j]`."""
+    table = np.bincount(ranks[:, 0] * len(cost) + ranks[:, 1], minlength=cost.size).reshape(cost.shape)
+    chance = table.sum(axis=1) @ cost @ table.sum(axis=0)
+    return float(1 - len(ranks) * (cost * table).sum() / chance) if chance else np.nan
 
 
 def kappa(judgements: pd.DataFrame, first: str, second: str, *, weights: str | None = None) -> Kappa:
@@ -39,13 +46,13 @@ def kappa(judgements: pd.DataFrame, first: str, second: str, *, weights: str | N
     used = set(both.ravel())
     values = next((list(scale.values) for scale in SCALES if used <= set(scale.values)), sorted(used))
     ranks = pd.Index(values).get_indexer(both.ravel()).reshape(-1, 2)
+    gap = abs(np.subtract.outer(np.arange(len(values)), np.arange(len(values))))
+    cost = {None: np.sign(gap), "linear": gap, "quadratic": gap**2}[weights]
 
-    def score(rows: np.ndarray) -> float:
-        if len(np.unique(rows)) < 2:
-            return np.nan
-        return float(cohen_kappa_score(*rows.T, labels=np.arange(len(values)), weights=weights))
-
-    return Kappa(score(ranks), *bootstrap_interval(score, ranks), len(ranks))
+    random, n = np.random.default_rng(0), len(ranks)
+    redrawn = [_kappa_of_ranks(ranks[random.integers(n, size=n)], cost) for _ in range(RESAMPLES) if n > 1]
+    low, high = np.percentile([each for each in redrawn if np.isfinite(each)] or [np.nan], [2.5, 97.5])
+    return Kappa(_kappa_of_ranks(ranks, cost), float(low), float(high), n)
 
 
 def agreement(judgements: pd.DataFrame, *, weights: str | None = None) -> pd.DataFrame:

@@ -89,6 +89,7 @@ def precision_recall_figure(outcomes: Mapping[str, Mapping[str, pd.DataFrame]], 
                 precision, recall, _ = precision_recall_curve(outcome.truth, outcome.score)
                 axes.plot(recall[:-1], precision[:-1], style, color=SYSTEM_COLOURS[measure])
         axes.set(xlabel="Recall", title=NAMES[measure], xlim=(0, 1), ylim=(0, 1.03))
+        axes.set_xticks([0, 0.5, 1], ["0", "0.5", "1"])
     panels[0].set_ylabel("Precision")
     keys = [Line2D([], [], color="0.25", linestyle=":"), Line2D([], [], color="0.25")]
     figure.legend(keys, ["Similarity alone", "With DS"], loc="outside lower center", ncols=2)

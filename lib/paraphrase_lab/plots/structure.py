@@ -1,9 +1,7 @@
 """Pictures of the document structure model."""
 
 from collections.abc import Callable, Mapping
-from io import BytesIO
 
-import ipywidgets as widgets
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -40,7 +38,7 @@ def curve_figure(model: StructureModel, title: str, band: np.ndarray | None = No
         GRID, chance_density(GRID), color=GREY, linestyle="--", label="Two random positions: 2 (1 − RD)"
     )
     axes.set(xlabel=RD, ylabel="Density", xlim=(0, 1))
-    axes.legend()
+    figure.legend(loc="outside lower center", ncols=2)
     return figure
 
 
@@ -49,7 +47,7 @@ def curves_figure(curves: Mapping[str, Callable[[np.ndarray], np.ndarray]], titl
     for (name, curve), style in zip(curves.items(), ["-", "--", "-.", ":"], strict=False):
         axes.plot(GRID, curve(GRID), label=name, linestyle=style)
     axes.set(xlabel=RD, ylabel=label, xlim=(0, 1), ylim=(0, None))
-    axes.legend()
+    figure.legend(loc="outside lower center", ncols=len(curves))
     return figure
 
 
@@ -57,25 +55,11 @@ def positions_figure(density: np.ndarray, pairs: pd.DataFrame, title: str) -> Fi
     """A density over (np1, np2), with the pairs that it was estimated from."""
     figure, axes = new_figure(title, size=(6.5, 5.4))
     image = axes.imshow(density.T, origin="lower", extent=(0, 1, 0, 1), cmap="Blues", vmin=0)
-    axes.scatter(pairs.position_a, pairs.position_b, s=8, color=ORANGE, clip_on=False, label="A known match")
+    size = 12 if len(pairs) < 300 else 2  # A crowd of large dots would hide the density.
+    axes.scatter(
+        pairs.position_a, pairs.position_b, s=size, color=ORANGE, clip_on=False, label="A known match"
+    )
     axes.set(xlabel="Position in one document (np1)", ylabel="Position in the other (np2)")
     figure.colorbar(image, label="Density")
     figure.legend(loc="outside lower center")
     return figure
-
-
-def bandwidth_widget(model: StructureModel, title: str) -> widgets.VBox:
-    """A slider that redraws Figure 1."""
-    choices = sorted({0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5, 1.0, model.bandwidth})
-    slider = widgets.SelectionSlider(options=choices, value=model.bandwidth, description="Bandwidth")
-    slider.continuous_update = False
-    picture = widgets.Image(format="png")
-
-    def redraw(_: object = None) -> None:
-        png = BytesIO()
-        curve_figure(StructureModel(model.distances, bandwidth=slider.value), title).savefig(png)
-        picture.value = png.getvalue()
-
-    slider.observe(redraw, "value")
-    redraw()
-    return widgets.VBox([slider, picture])

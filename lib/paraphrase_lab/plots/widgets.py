@@ -3,12 +3,15 @@
 import html
 from collections.abc import Callable, Sequence
 from io import BytesIO
+from typing import TYPE_CHECKING
 
 import ipywidgets as widgets
 from matplotlib.figure import Figure
 
 from paraphrase_lab.errors import InputError
-from paraphrase_lab.shortening.shortener import Shortener
+
+if TYPE_CHECKING:
+    from paraphrase_lab.shortening.shortener import Shortener
 
 
 def figure_slider(
@@ -30,7 +33,7 @@ def figure_slider(
     return widgets.VBox([slider, picture])
 
 
-def shortening_widget(shortener: Shortener, sentence: str) -> widgets.VBox:
+def shortening_widget(shortener: "Shortener", sentence: str) -> widgets.VBox:
     """A sentence to type and a compression to choose, with what became of each word."""
     text = widgets.Text(sentence, description="Sentence", continuous_update=False, layout={"width": "90%"})
     most = max(0.01, min(0.6, max(shortener.calibration.compressions)))
