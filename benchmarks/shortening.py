@@ -130,7 +130,7 @@ def generated_groups(groups: int, sentences: int) -> pd.DataFrame:
 
 
 def whole_job(share: float) -> dict[str, float]:
-    """From a CSV file to 1,000 shortened sentences, in a process of its own so that its memory can be read."""
+    """From a CSV file to 1,000 shortened sentences, in its own process so that its memory can be read."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "groups.csv"
         workload = generated_groups(round(2700 * share), round(650_000 * share))

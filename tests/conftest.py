@@ -26,3 +26,13 @@ def public():
         return fetch(name)
 
     return folder
+
+
+@pytest.fixture(scope="session")
+def small_groups():
+    """Eight sentences from each of a third of phrasebook's seeds."""
+    from paraphrase_lab import read_groups
+
+    groups = read_groups("phrasebook").sort_values("text")
+    groups = groups[groups["group"].isin(sorted(set(groups["group"]))[::3])]
+    return groups.groupby("group").sample(8, random_state=0).reset_index(drop=True)

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, pairwise
 from operator import getitem
 
@@ -51,13 +52,14 @@ class TranslationModel:
     def log_probability(
         self, given: Sequence[str], generated: Sequence[str], sources: Sequence[int]
     ) -> float:
-        """Model 4's log P(generated, alignment | given). `sources[j]` counts given words from 1; 0 is NULL."""
+        """Model 4's log P(generated, alignment | given). `sources` count from 1; 0 is NULL."""
         words = np.array([self.words.index(word) for word in (NULL, *given)], np.int32)
-        rows = [self.translations(word).reindex(generated, fill_value=FLOOR) for word in (NULL, *given)]
+        others = [self.words.index(word) for word in generated]
+        t = np.array([[self._translation.get((e, f), FLOOR) for e in words.tolist()] for f in others])
         a, spare = np.array(sources, np.int8), np.zeros((5, MAX_WORDS + 1), np.int64)
         pair = kernels.Pair(
             words=words,
-            t=np.column_stack(rows).copy(),
+            t=t,
             start=np.zeros(0),
             move=np.zeros((0, 0)),
             end=np.zeros(0),
@@ -70,6 +72,11 @@ class TranslationModel:
             jumps=spare[3:],
         )
         return kernels.log_probability(pair, self.tables, kernels.MODEL_4)
+
+    @cached_property
+    def _translation(self) -> dict[tuple[int, int], float]:
+        pairs = zip(self.given.tolist(), self.generated.tolist(), strict=True)
+        return dict(zip(pairs, self.tables.translation.tolist(), strict=True))
 
     def fertilities(self, word: str) -> np.ndarray:
         """n(0 | word) to n(9 | word)."""

@@ -16,7 +16,7 @@ _MOST_LABELS = 60
 
 
 def dendrogram(tree: Tree, threshold: float, title: str) -> Figure:
-    """Each cluster in a colour, with a dot where it was cut out. SciPy's own drawing overflows on a deep tree."""
+    """Each cluster in a colour, with a dot at its cut. SciPy's own drawing overflows on a deep tree."""
     n = len(tree.sentences)
     order = tree.cut(0)
     row = np.zeros(2 * n - 1)

@@ -67,7 +67,7 @@ class Run:
         self.values.update(results.plain(values))
 
     def figure(self, figure: Figure, name: str, *, publish: bool = True) -> None:
-        """Show and save a figure. One that quotes the corpus, or is only a lesson, stays out of the record."""
+        """Show and save a figure. A lesson's, or one that quotes the corpus, stays out of the record."""
         path = self.out / "figures" / f"{self.number}_{name}.png"
         with atomic(path) as temporary:
             figure.savefig(temporary, metadata={"Software": None})

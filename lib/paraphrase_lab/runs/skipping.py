@@ -8,7 +8,8 @@ from typing import Any
 
 def missing_names(cell: ast.AST, namespace: Mapping[str, Any]) -> list[str]:
     """The names that a cell reads but that neither it nor an earlier cell defines."""
-    read, defined = set(), set(dir(builtins)) | set(namespace)
+    read: set[str] = set()
+    defined = set(dir(builtins)) | set(namespace)
     for node in ast.walk(cell):
         if isinstance(node, ast.Name):
             (read if isinstance(node.ctx, ast.Load) else defined).add(node.id)

@@ -1,4 +1,4 @@
-"""What the notebooks of Part 1 share: one split, the systems trained on it, their measures and their grades."""
+"""What the notebooks of Part 1 share: one split, the systems trained on it, their measures and grades."""
 
 import warnings
 from collections.abc import Mapping, Sequence

@@ -71,7 +71,7 @@ def build_tree(texts: Iterable[str], language: str = "ja") -> Tree:
         merges = linkage(
             squareform(edit_distances([words[text] for text in sentences]), checks=False), "average"
         )
-    # A merge's height is the mean over the pairs that it joins, so their sum needs no second look at the matrix.
+    # A merge's height is the mean over the pairs that it joins, which gives their sum too.
     size, total, spread = [1] * n, [0] * n, [0.0] * n
     for left, right, height, count in merges.tolist():
         a, b = int(left), int(right)

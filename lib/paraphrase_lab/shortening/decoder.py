@@ -135,8 +135,10 @@ def ranked_paths(
         if node == 0:
             yield path
         for extra, parent, option in reversed(arriving[node]):
-            longer = (options.outputs[option] + words, [option, *path]) if option >= 0 else (words, path)
-            heapq.heappush(queue, (loss + extra, next(newest), parent, *longer))
+            more, longer = (
+                (options.outputs[option] + words, [option, *path]) if option >= 0 else (words, path)
+            )
+            heapq.heappush(queue, (loss + extra, next(newest), parent, more, longer))
 
 
 def edits_by_gain(options: Options, path: Path, weights: Weights) -> Path:

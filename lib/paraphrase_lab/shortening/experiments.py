@@ -29,7 +29,7 @@ def thinned(groups: pd.DataFrame, seed: int) -> pd.DataFrame:
 
 
 def aimed(shortener: Shortener, sources: Sequence[str], target: float) -> Shortener:
-    """The shortener with its length weight set to drop `target` of these sources' words. No reference is used."""
+    """The shortener with its length weight set to drop `target` of these words. No reference is used."""
     prepared = [shortener.prepare(source) for source in sources]
 
     def compression_at(length: float) -> float:
@@ -64,7 +64,7 @@ def channel_steps(
 def threshold_trial(
     smt: Shortener, split: Split, thresholds: Sequence[float], seed: int, schedule: str
 ) -> dict[float, list[str]]:
-    """The unseen sentences as shortened by a model trained at each threshold, all aimed at one compression."""
+    """The unseen sentences shortened by a model trained at each threshold, all at one compression."""
     groups, sources = thinned(split.training, seed), split.unseen["source"].tolist()
     trees, language_model = build_trees(groups, smt.language), model_language(groups, smt.language)
     outputs = {}

@@ -28,13 +28,15 @@ _VOICE = {"れる", "られる", "せる", "させる"}  # Passives and causativ
 # The patterns below read lemmas, each followed by a space.
 _GIVE = "(?:貰う|頂く|呉れる|下さる|願う)"
 _ENDING = "(?:(?:ます|ず|ない|です|だ|の|か|が|けれど|よ|ね|な|たい|為る|致す|出来る|有る|。|？|！) )*$"
-_REQUEST = re.compile(f"(?:{_GIVE} |頂戴 |て 欲しい ){_ENDING}|て (?:よ |ね )?(?:。 |！ )?$")
+_ASKING = "(?:貰う|頂く|呉れる) (?:ます |ず |ない |です |の )*(?:か|？|たい)"
+_REQUEST = re.compile(
+    f"(?:{_ASKING}|下さる|願う|頂戴|て 欲しい) {_ENDING}|(?:て|て 呉れる) (?:よ |ね )?(?:。 |！ )?$"
+)
 _QUESTION = re.compile("(?:(?:か|かしら|け) (?:な |ね )?(?:。 )?|？ )$")
 _PAST = re.compile(f"(?:^| )た {_ENDING}")
 _WISH = re.compile(f" たい (?:と 思う )?{_ENDING}")
-_COURTESY = re.compile(
-    f"(?:済む ます ず|申し訳 (?:無い|ない|(?:有る|御座る) ます ず)|{_GIVE} (?:ます ず|ない) (?:です )?(?:か|？)) "
-)
+_APOLOGY = "済む ます ず|申し訳 (?:無い|ない|(?:有る|御座る) ます ず)"
+_COURTESY = re.compile(f"(?:{_APOLOGY}|{_GIVE} (?:ます ず|ない) (?:です )?(?:か|？)) ")
 
 
 class Essentials(NamedTuple):

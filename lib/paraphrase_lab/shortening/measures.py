@@ -73,7 +73,7 @@ def measure(
 
 
 def delete_at_random(sources: Sequence[str], share: float, language: str = "ja", seed: int = 0) -> list[str]:
-    """The control: drop `share` of all the words, chosen blindly. Each sentence keeps its last, as the systems do."""
+    """The control: drop `share` of all the words blindly, sparing each sentence's last."""
     sentences = [tokenize(source, language=language) for source in sources]
     places = [(n, k) for n, words in enumerate(sentences) for k in range(len(words) - 1)]
     count = round(max(share, 0) * sum(map(len, sentences)))

@@ -40,11 +40,9 @@ def members(groups: pd.DataFrame) -> dict[str, list[str]]:
 
 
 def build_trees(groups: pd.DataFrame, language: str = "ja") -> dict[str, Tree]:
-    """The dendrogram of each group of two sentences or more. joblib's backend decides where they are built."""
+    """The dendrogram of each group of two or more. joblib's backend decides where they are built."""
     require_choice("language", language, LANGUAGES)
     several = {group: texts for group, texts in members(groups).items() if len(texts) > 1}
-    if not several:
-        raise TooSmall("No group has two sentences, so there is nothing to pair; check the group column.")
     jobs = (delayed(build_tree)(texts, language) for texts in progress(several.values(), "Clustering"))
     return dict(zip(several, Parallel()(jobs), strict=True))
 
@@ -78,6 +76,8 @@ def pair_up(trees: Mapping[str, Tree], threshold: float) -> pd.DataFrame:
 def training_pairs(trees: Mapping[str, Tree], threshold: float) -> pd.DataFrame:
     """`pair_up`, for a step that cannot go on without pairs."""
     pairs = pair_up(trees, threshold)
+    if not trees:
+        raise TooSmall("No group has two sentences, so there is nothing to pair; check the group column.")
     if pairs.empty:
         raise TooSmall(
             f"cluster_threshold {threshold:g} leaves no pair of sentences; raise it, or use 'auto'."
@@ -86,7 +86,7 @@ def training_pairs(trees: Mapping[str, Tree], threshold: float) -> pd.DataFrame:
 
 
 def sweep_threshold(trees: Mapping[str, Tree], thresholds: Sequence[float]) -> pd.DataFrame:
-    """For each threshold, the share of the possible pairs that it keeps and how much shorter their short side is."""
+    """For each threshold, the share of the possible pairs that it keeps, and their compression."""
     rows, possible = {}, count_pairs(trees, math.inf)
     for threshold in thresholds:
         pairs = pair_up(trees, threshold)

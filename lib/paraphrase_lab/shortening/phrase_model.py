@@ -81,15 +81,12 @@ class PhraseModel:
 
     def options(self, source: Sequence[Word], fixed: Sequence[bool]) -> Options:
         sentence = tagged(source)
-        best = {(k, k + 1, (word,)): (0.0,) * 4 for k, word in enumerate(sentence[1:])}
-        for begin, end, after, rule in self.applications(sentence):
-            evidence = (
-                log(rule.groups / (rule.chances + 2)),
-                log(rule.groups / rule.sources),
-                -1 / rule.groups,
-                1.0,
-            )
-            best[begin, end, tuple(after)] = max(evidence, best.get((begin, end, tuple(after)), evidence))
+        best: dict[tuple[int, int, tuple[Tagged, ...]], tuple[float, ...]]
+        best = {(k, k + 1, (word,)): () for k, word in enumerate(sentence[1:])}
+        for begin, end, words, rule in self.applications(sentence):  # An edit counts with its best context.
+            direct, inverse = log(rule.groups / (rule.chances + 2)), log(rule.groups / rule.sources)
+            edit = begin, end, tuple(words)
+            best[edit] = max((direct, inverse, -1 / rule.groups, 1.0), best.get(edit, ()))
         rows, must_keep, courtesies = [], essentials(source), courtesy_negations(source)
         for (begin, end, new), evidence in best.items():
             before, after = source[begin:end], [word.word for word in new]

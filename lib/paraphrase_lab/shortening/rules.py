@@ -1,4 +1,4 @@
-"""Shortening rules: phrase pairs whose short side is shorter, as they stand and with tags for shared words."""
+"""Shortening rules: phrase pairs that save words, as they stand and with tags for the shared words."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -80,7 +80,8 @@ def learn_rules(
     for found in edits.values():
         seen.update({rule for before, after in found for rule in _generalise(before, after, tags)})
     kept = {rule: count for rule, count in seen.items() if count >= FEWEST_GROUPS}
-    beginnings, present = prefixes({pattern for pattern, _ in kept}), defaultdict(set)
+    beginnings = prefixes({pattern for pattern, _ in kept})
+    present: dict[str, set[Pattern]] = defaultdict(set)
     for group, sentence in zip(groups, long, strict=True):
         present[group].update(pattern for _, pattern in matches(sentence, beginnings))
     chances = Counter(pattern for patterns in present.values() for pattern in patterns)

@@ -29,7 +29,7 @@ from paraphrase_lab.shortening.decoder import (
     with_copies,
 )
 from paraphrase_lab.shortening.models import METHODS, Model, train_model
-from paraphrase_lab.shortening.pairs import as_groups, members
+from paraphrase_lab.shortening.pairs import as_groups
 from paraphrase_lab.shortening.phrase_model import PhraseModel
 from paraphrase_lab.shortening.rendering import fixed_words, placed_words, render
 from paraphrase_lab.shortening.splits import split_development
@@ -216,14 +216,18 @@ class Shortener:
         if text := self._text_if_acceptable(sentence, path):
             return text, path
         result: tuple[str, Path] = sentence.text, []
-        if isinstance(
-            self.model, PhraseModel
-        ):  # Edits that are each sound can clash, so add them one by one.
-            edits: Path = []
-            for edit in edits_by_gain(sentence.options, path, weights):
-                trial = with_copies(sentence.options, [*edits, edit])
-                if text := self._text_if_acceptable(sentence, trial):
-                    edits, result = [*edits, edit], (text, trial)
+        if not isinstance(self.model, PhraseModel):  # The best output had no words, so take the next.
+            others = islice(ranked_paths(sentence.options, weights, margin=100), _TRIES_PER_OUTPUT)
+            return next(
+                ((text, p) for p in others if (text := self._text_if_acceptable(sentence, p))), result
+            )
+        edits: Path = []
+        for edit in edits_by_gain(
+            sentence.options, path, weights
+        ):  # Sound edits can clash, so add them singly.
+            trial = with_copies(sentence.options, [*edits, edit])
+            if text := self._text_if_acceptable(sentence, trial):
+                edits, result = [*edits, edit], (text, trial)
         return result
 
     def _text_if_acceptable(self, sentence: Prepared, path: Path) -> str | None:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from paraphrase_lab.errors import TooSmall
-from paraphrase_lab.shortening.paper import FIGURE_1
 from paraphrase_lab.shortening.pairs import members
+from paraphrase_lab.shortening.paper import FIGURE_1
 from paraphrase_lab.text.words import tokenize
 
 HELD_OUT_SHARE = 0.1

@@ -19,20 +19,21 @@ class Calibration:
     compressions: list[float]
 
     def weight_for(self, compression: float) -> float:
-        falling = np.minimum.accumulate(self.compressions)
+        # An extreme weight can make sentences fall back to their source, so trust the mild end of the curve.
+        falling = np.maximum.accumulate(self.compressions[::-1])[::-1]
         return float(np.interp(-compression, -falling, self.weights))
 
 
 def calibrate(
     compression_at: Callable[[float], float], target: float, near: int = 7, elsewhere: int = 7
 ) -> Calibration:
-    """Halve the gap that holds the target, then the widest gaps among the compressions that people ask for."""
+    """Halve the gap that holds the target, then the widest gaps among the useful compressions."""
     found = {weight: compression_at(weight) for weight in (_LOWEST, _HIGHEST)}
     for step in progress(range(near + elsewhere), "Calibrating"):
         weights = sorted(found)
         compressions = np.array([found[weight] for weight in weights])
         if step < near:
-            gap = int(np.clip((compressions > target).sum() - 1, 0, len(weights) - 2))
+            gap = min(int(np.flatnonzero(compressions > target).max(initial=0)), len(weights) - 2)
         else:
             gap = int(np.argmax(-np.diff(compressions.clip(0, 0.5)) * np.sqrt(np.diff(weights))))
         middle = (weights[gap] + weights[gap + 1]) / 2
@@ -43,7 +44,7 @@ def calibrate(
 def tune(
     quality: Callable[[Weights], float], start: Weights, steps: Mapping[str, Sequence[float]]
 ) -> dict[str, float]:
-    """Coordinate ascent: try each weight's other values in turn, and keep a change that raises the quality."""
+    """Coordinate ascent: try each weight's other values in turn, and keep what raises the quality."""
     best, highest = dict(start), quality(start)
     for name, values in progress(steps.items(), "Tuning"):
         for weights in [{**best, name: value} for value in values]:

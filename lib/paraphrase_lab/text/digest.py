@@ -5,7 +5,7 @@ import unicodedata
 
 
 def sentence_digest(text: str) -> str:
-    """Sixteen characters that ignore width and whitespace. The letter keeps spreadsheets from seeing a number."""
+    """A digest that ignores width and whitespace. The letter keeps spreadsheets from seeing a number."""
     bare = "".join(unicodedata.normalize("NFKC", text).split())
     return "s" + hashlib.sha256(bare.encode()).hexdigest()[:15]
 

@@ -5,12 +5,16 @@ from paraphrase_lab.text.words import analyse
 _WORDS = dict(
     entry.split("=")
     for entry in (
-        "を=object,は=topic,が=subject/but,の=of,に=to/at,で=at/by,と=with,も=too,へ=toward,から=from,まで=until,"
-        "か=question,て=-ing,た=past,だ=is,です=is (polite),でしょう=would be,ます=polite,まし=polite,ませ=polite,"
-        "ん=not/it's that,ない=not,たい=want,ください=please,いただけ=may receive,もらえ=can get,くれ=give me,"
-        "ほしい=want,し=do,する=do,い=be,いる=be,あり=exist,ある=exist,でき=can,お=honorific,ご=honorific,願い=request,"
-        "この=this,その=that,こちら=this (polite),ここ=here,私=I,彼=he,彼女=she,あなた=you,よ=you know,ね=right?,"
-        "けど=but,な=being,すみ=excuse,いい=good,ば=if,たら=if,何=what,どこ=where,窓=window,開け=open"
+        "を=object,は=topic,が=subject/but,の=of,に=to/at,で=at/by,"
+        "と=with,も=too,へ=toward,から=from,まで=until,か=question,"
+        "て=-ing,た=past,だ=is,です=is (polite),でしょう=would be,ます=polite,"
+        "まし=polite,ませ=polite,ん=not/it's that,ない=not,たい=want,ください=please,"
+        "いただけ=may receive,もらえ=can get,くれ=give me,ほしい=want,し=do,する=do,"
+        "い=be,いる=be,あり=exist,ある=exist,でき=can,お=honorific,"
+        "ご=honorific,願い=request,この=this,その=that,こちら=this (polite),ここ=here,"
+        "私=I,彼=he,彼女=she,あなた=you,よ=you know,ね=right?,"
+        "けど=but,な=being,すみ=excuse,いい=good,ば=if,たら=if,"
+        "何=what,どこ=where,窓=window,開け=open,ラケット=racket,貸し=lend"
     ).split(",")
 )
 PARTS_OF_SPEECH = {

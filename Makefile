@@ -1,0 +1,39 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.installed
+
+.PHONY: reproduce test public lab record lint bench site
+
+reproduce: $(READY)
+	$(BIN)/paraphrase-lab run --out runs/default
+
+test: $(READY)
+	$(BIN)/python -m pytest -n 2 --dist loadfile
+
+public: $(READY)
+	$(BIN)/paraphrase-lab run -p groups tatoeba -p documents aesop --out runs/tatoeba-aesop
+	$(BIN)/paraphrase-lab run -p groups snow -p documents argrewrite --out runs/snow-argrewrite
+
+lab: $(READY)
+	PATH="$(CURDIR)/$(BIN):$$PATH" jupyter lab notebooks
+
+record: $(READY)
+	$(BIN)/python tools/record.py
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy lib
+
+bench: $(READY)
+	$(BIN)/python -m pip install --quiet --constraint requirements.txt --editable ".[bench]"
+	$(BIN)/python benchmarks/run.py
+
+site: $(READY)
+	$(BIN)/python tools/build_site.py site
+
+$(READY): requirements.txt pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --requirement requirements.txt
+	$(BIN)/python -m pip install --quiet --no-deps --editable .
+	touch $@

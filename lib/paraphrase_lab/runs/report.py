@@ -1,0 +1,98 @@
+"""The tables of the replication report, from the records and from any run folders."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from paraphrase_lab.runs.claims import Claim
+from paraphrase_lab.runs.results import lookup, read_results, records
+
+Sources = dict[str, dict[str, Any]]  # A column's heading → a notebook's number → its entry
+
+
+def gather_sources(folders: Sequence[str | Path], own: Path | None = None) -> Sources:
+    """The records, each corpus of each folder, and what the run in `own` did otherwise than the records."""
+    sources = records()
+    recorded = dict(sources)
+    for place, folder in enumerate(
+        [*folders, *([own] if own and (own / "results.json").is_file() else [])], 1
+    ):
+        by_corpus: Sources = {}
+        for number, entry in read_results(folder).items():
+            if entry["corpus"]["name"]:
+                by_corpus.setdefault(entry["corpus"]["name"], {})[number] = entry
+        for name, entries in by_corpus.items():
+            if place <= len(folders):
+                sources[f"{name}, run {place}: {Path(folder).resolve().name}"] = entries
+            elif any(
+                _inputs(entry) != _inputs(recorded.get(name, {}).get(n, {})) for n, entry in entries.items()
+            ):
+                sources[f"{name}, this run"] = entries
+    return sources
+
+
+def _inputs(entry: Mapping[str, Any]) -> tuple[Any, Any]:
+    return entry.get("parameters"), entry.get("checksums")
+
+
+def of_part(sources: Sources, parameter: str) -> Sources:
+    """The sources that ran on `groups`, or on `documents`, each headed with who wrote and judged it."""
+    chosen = {
+        name: each
+        for name, each in sources.items()
+        if any(parameter in e["parameters"] for e in each.values())
+    }
+    return {name + _credit(entries): entries for name, entries in chosen.items()}
+
+
+def _credit(entries: Mapping[str, Any]) -> str:
+    values = [entry["values"] for entry in entries.values()]
+    by_model = any(
+        "model" in each.get("graded_by", "") or (each.get("judges") and not each["by_people"])
+        for each in values
+    )
+    notes = ["model-written"] * any(entry["corpus"]["model_written"] for entry in entries.values())
+    notes += ["model-labelled"] * by_model
+    return f" ({', '.join(notes)})" if notes else ""
+
+
+def written(value: Any, pattern: str) -> str:
+    """A number, an estimate with its interval, or a mapping of numbers; a dash where there is none."""
+    if isinstance(value, Mapping) and "value" in value:
+        centre, low, high = (written(value.get(key), pattern) for key in ("value", "low", "high"))
+        return centre if "–" in (centre, low, high) else f"{centre} ({low} to {high})"
+    if isinstance(value, Mapping):
+        return (
+            " / ".join(
+                written(each.get("sentences") if isinstance(each, Mapping) else each, pattern)
+                for each in value.values()
+            )
+            or "–"
+        )
+    return "–" if value is None else pattern.format(value)
+
+
+def claims_table(claims: Sequence[Claim], sources: Sources) -> pd.DataFrame:
+    table = pd.DataFrame(
+        {"The paper": [c.paper for c in claims], "Rule": [c.rule for c in claims]}, [c.text for c in claims]
+    )
+    for heading, entries in sources.items():
+        cells = [
+            (written(claim.estimate(entries), claim.pattern), *claim.verdict(entries)) for claim in claims
+        ]
+        table[heading] = [f"{ours}: {verdict}" + f" ({why})" * bool(why) for ours, verdict, why in cells]
+    return table
+
+
+def figures_table(
+    rows: Sequence[tuple[str, str, str, str]], sources: Sources, first: str = "The paper"
+) -> pd.DataFrame:
+    """A row is its heading, the figure to compare with, a path such as "06/kappa", and a format."""
+    table = pd.DataFrame({first: [row[1] for row in rows]}, [row[0] for row in rows])
+    for heading, entries in sources.items():
+        table[heading] = [
+            written(lookup(entries, path.replace("/", "/values/", 1)), form) for *_, path, form in rows
+        ]
+    return table

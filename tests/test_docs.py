@@ -1,0 +1,54 @@
+import os
+import re
+import runpy
+import sys
+from pathlib import Path
+
+import pytest
+
+import paraphrase_lab
+from paraphrase_lab.runs.parameters import DEFAULTS
+
+ROOT = Path(__file__).resolve().parents[1]
+PAGES = [ROOT / "README.md", ROOT / "data/README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def examples(page):
+    return re.findall(r"(?s)```python\n(.*?)```", page.read_text(encoding="utf-8"))
+
+
+@pytest.mark.filterwarnings("ignore::paraphrase_lab.errors.InputWarning")
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+def test_the_examples_run(page, tmp_path, monkeypatch):
+    for folder in ("notebooks", "tests", "data"):
+        (tmp_path / folder).symlink_to(ROOT / folder)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    namespace = {"__name__": "__main__"}
+    for example in examples(page):
+        exec(example, namespace)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_every_parameter_and_public_name_is_documented():
+    parameters, library = (
+        (ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("parameters.md", "library.md")
+    )
+    assert [name for name in DEFAULTS if f"`{name}`" not in parameters] == []
+    assert [
+        name
+        for name in paraphrase_lab.__all__
+        if not getattr(paraphrase_lab, name) or f"`{name}" not in library
+    ] == []
+
+
+def test_the_readmes_table_is_that_of_the_records():
+    text = (ROOT / "README.md").read_text(encoding="utf-8")
+    fresh = runpy.run_path(str(ROOT / "tools/readme.py"))["with_fresh_tables"]
+    assert fresh(text) == text, "Run `python tools/readme.py`."
+    assert fresh(text.replace("| 4.35 |", "| 9.99 |")) == text

@@ -1,0 +1,223 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from paraphrase_lab import InputError, Shortener, read_groups, tokenize
+from paraphrase_lab.errors import InputWarning, TooSmall
+from paraphrase_lab.files import save_model
+from paraphrase_lab.plots.widgets import shortening_widget
+from paraphrase_lab.shortening.guards import essentials
+from paraphrase_lab.shortening.measures import compression, delete_at_random, measure, sentence_measures
+from paraphrase_lab.shortening.models import METHODS
+from paraphrase_lab.shortening.pairs import members
+from paraphrase_lab.shortening.rendering import render
+from paraphrase_lab.shortening.splits import split_development, split_groups
+from paraphrase_lab.text.words import analyse
+
+FORMATS = Path(__file__).with_name("formats")
+
+
+@pytest.fixture(scope="module")
+def split(small_groups):
+    return split_groups(small_groups)
+
+
+@pytest.fixture(scope="module", params=METHODS)
+def shortener(request, split):
+    return Shortener.train(split.training, method=request.param)
+
+
+def test_compression_steers_the_length(shortener, split):
+    sources = split.unseen["source"].tolist()
+    reached = [compression(sources, shortener.shorten(sources, compression=c)) for c in (0, 0.05, 0.15)]
+    assert reached[0] == 0 < reached[1] < reached[2]
+    assert reached[2] == pytest.approx(0.15, abs=0.08)
+
+
+def test_the_default_is_reached_by_shortening_most_sentences(shortener, split):
+    development = split_development(split.training, "ja", 0)[1]["source"].tolist()
+    outputs = shortener.shorten(development)
+    reachable = min(shortener.compression, max(shortener.calibration.compressions))
+    assert compression(development, outputs) == pytest.approx(reachable, abs=0.025)  # It moves in steps.
+    assert np.mean([output != source for output, source in zip(outputs, development, strict=True)]) > 0.7
+
+
+def test_sentences_are_independent(shortener, split):
+    sources = split.unseen["source"].tolist()[:10]
+    assert shortener.shorten(sources) == [shortener.shorten([source])[0] for source in sources]
+
+
+def test_the_n_best_list_adds_up_and_starts_with_the_output(shortener, split):
+    for source in split.unseen["source"][:15]:
+        best = shortener.nbest(source, n=4)
+        assert best["text"][0] == shortener.shorten([source])[0]
+        assert best["text"].is_unique and (best["score"].diff().dropna() <= 1e-6).all()
+        assert np.allclose(best["score"], best.iloc[:, 2:].sum(axis=1))
+        assert "".join(shortener.explain(source)["output"]).replace(" ", "") == best["text"][0]
+
+
+def test_what_is_not_japanese_survives(shortener):
+    lines = ["", " \u3000", "  Ｗｉ－Ｆｉ 3.5 GB を使わせていただけないでしょうか👨‍👩‍👧？ ", "Hello, world!"]
+    outputs = shortener.shorten(lines)
+    assert outputs[:2] + outputs[3:] == lines[:2] + lines[3:]
+    assert outputs[2].startswith("  Ｗｉ－Ｆｉ 3.5 GB") and outputs[2].endswith("👨‍👩‍👧？ ")
+
+
+@settings(max_examples=60)
+@given(st.text("窓を開けてくださいますか。、 　aZ1ｶﾞ㈱…é\u0301😀\0", max_size=25))
+def test_any_text_gives_text_with_its_digits(shortener, text):
+    (output,) = shortener.shorten([text])
+    assert output.count("1") >= text.count("1") and bool(output.strip()) == bool(text.strip())
+
+
+def test_an_unseen_noun_is_copied(shortener):
+    (output,) = shortener.shorten(["すみませんが、カピバラを見せていただけますか。"], compression=0.1)
+    assert "カピバラ" in output or shortener.method == "bigram"  # The baseline deletes whatever is rare.
+
+
+def test_the_longest_sentence_allowed_is_shortened(shortener):
+    text = "すみませんが、窓を開けていただけますか。" * 100
+    assert 0 < len(shortener.shorten([text])[0]) < len(text)
+    with pytest.raises(InputError, match="Sentence 2 .*MAX_SENTENCE_CHARACTERS"):
+        shortener.shorten(["窓", text + "。"])
+
+
+def test_bad_arguments_are_named(shortener):
+    for call, cause in [
+        (lambda: shortener.shorten("窓"), "list of sentences"),
+        (lambda: shortener.shorten([None]), "Sentence 1"),
+        (lambda: shortener.shorten(["窓"], compression=20), "compression is 20"),
+        (lambda: shortener.nbest("窓", n=0), "n is 0"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            call()
+    with pytest.warns(InputWarning, match="can drop about"):
+        shortener.shorten(["窓"], compression=0.99)
+
+
+def test_a_saved_model_gives_the_same_output_in_a_new_process(shortener, split, tmp_path):
+    sources = split.unseen["source"].tolist()[:20]
+    shortener.save(tmp_path / "model")
+    code = (
+        "import json, sys, paraphrase_lab as p;"
+        "print(json.dumps(p.Shortener.load(sys.argv[1]).shorten(json.load(sys.stdin))))"
+    )
+    output = subprocess.check_output(
+        [sys.executable, "-c", code, tmp_path / "model"], input=json.dumps(sources), text=True
+    )
+    assert json.loads(output) == shortener.shorten(sources)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_committed_file_of_format_1_opens(method):
+    expected = json.loads((FORMATS / "shortener-1.json").read_text(encoding="utf-8"))
+    outputs = Shortener.load(FORMATS / f"shortener-1-{method}.npz").shorten(expected["sources"])
+    assert outputs == expected[method] != expected["sources"]
+
+
+def test_a_bad_model_file_is_named(tmp_path):
+    (tmp_path / "cut").write_bytes((FORMATS / "shortener-1-ibm4.npz").read_bytes()[:900])
+    save_model(tmp_path / "newer", "Shortener", 99, {}, {})
+    save_model(tmp_path / "other", "Extractor", 1, {}, {})
+    for name, cause in {
+        "cut": "damaged",
+        "newer": "upgrade",
+        "other": "Extractor.load",
+        "absent": "no such",
+    }.items():
+        with pytest.raises(InputError, match=cause):
+            Shortener.load(tmp_path / name)
+
+
+def test_the_widget_follows_its_text_and_escapes_it(shortener):
+    text, _, result = shortening_widget(shortener, "窓").children
+    text.value = "<b>1</b>"
+    assert "&lt;" in result.value and "<b>" not in result.value
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_english_and_a_lone_group(method):
+    things = ["tea", "rice", "milk", "soup", "fish", "bread", "salt", "water"]
+    rows = [(thing, f"Could I {extra}have some {thing}?") for thing in things for extra in ("", "possibly ")]
+    groups = pd.DataFrame(rows, columns=["group", "text"])
+    shortener = Shortener.train(groups, method=method, language="en")
+    assert shortener.shorten(["Could  I possibly have some tea?"], compression=1 / 7)[0].endswith("some tea?")
+    if method != "bigram":
+        assert shortener.shorten(["Could  I possibly have some jam?"], compression=1 / 7) == [
+            "Could  I have some jam?"
+        ]
+    assert Shortener.train(groups[:2], method=method, language="en").shorten(["Yes."]) == ["Yes."]
+    with pytest.raises(TooSmall, match="nothing to learn"):
+        Shortener.train(groups[::2], method=method, language="en")
+
+
+def test_rendering_keeps_the_typed_characters():
+    text = "ﾀｸｼｰを　呼んでください…"
+    words = tokenize(text)
+    placed = [(word, k) for k, word in enumerate(words)]
+    assert render(text, words, placed[:4] + placed[5:], "ja") == "ﾀｸｼｰを　呼んで…"
+
+
+@pytest.mark.parametrize(
+    ("source", "edited", "same"),
+    [
+        ("行きません。", "行かない。", True),
+        ("すみません、開けてもらえませんか。", "開けて。", True),
+        ("行きません。", "行く。", False),
+        ("15分かかる。", "15かかる。", False),
+        ("京都に行く。", "行く。", False),
+        ("どこですか。", "ここですか。", False),
+        ("行きますか。", "行きます。", False),
+        ("水をもらえますか。", "水をもらえます。", False),
+        ("行きました。", "行く。", False),
+        ("行かせた。", "行った。", False),
+    ],
+)
+def test_guards(source, edited, same):
+    assert (essentials(analyse(source)) == essentials(analyse(edited))) == same
+
+
+def test_measures_by_hand():
+    measured = sentence_measures("窓とドアを開けないで。", "窓を開けて。")
+    assert (measured["source_words"], measured["output_words"], measured["recall"]) == (8, 5, 2 / 3)
+    assert (measured["negation"], measured["punctuation"], measured["added"]) == (False, True, False)
+    assert compression(["a b c d e"] * 4, delete_at_random(["a b c d e"] * 4, 0.25, "en"), "en") == 0.25
+
+
+def test_a_read_only_install_runs(tmp_path):
+    # As root, permissions forbid nothing, so leave numba only a place to cache that cannot apply.
+    code = (
+        "import numpy; from paraphrase_lab.shortening.search import find_equal as f;"
+        "print(f(numpy.zeros((1, 7)), 0, 1, numpy.ones(7)), f._cache.__class__.__name__)"
+    )
+    environment = {**os.environ, "NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"}
+    assert subprocess.check_output([sys.executable, "-c", code], env=environment, text=True).split() == [
+        "1",
+        "NullCache",
+    ]
+
+
+@pytest.mark.filterwarnings("ignore::paraphrase_lab.errors.InputWarning")
+def test_tatoebas_unseen_groups(public):
+    public("tatoeba")
+    groups = read_groups("tatoeba")
+    split = split_groups(groups)
+    sources = split.unseen["source"].tolist()
+
+    def measured(method, share):
+        outputs = Shortener.train(split.training, method=method).shorten(sources, compression=share)
+        return measure(split.unseen, outputs, members(groups))
+
+    smt, phrase = measured("ibm4", 0.14), measured("phrase", 0.2)
+    random = measure(split.unseen, delete_at_random(sources, smt["compression"]), members(groups))
+    assert smt["compression"] >= 0.12 and smt["recall"] >= 0.9 and smt["punctuation"] >= 0.99
+    assert smt["chrf"] >= 3 + max(measured("bigram", smt["compression"])["chrf"], random["chrf"])
+    assert phrase["compression"] >= 0.18 and phrase["recall"] >= 0.95 and phrase["negation"] >= 0.99
