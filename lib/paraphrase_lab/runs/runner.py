@@ -63,8 +63,9 @@ def run_notebooks(
             tell(f"{path.stem}: done in {time.monotonic() - start:.0f} s")
 
     report = [path for path in paths if path.name.startswith(REPORT)]
-    first = [path for path in paths if "groups" in declared[path] and path not in report]
-    second = [path for path in paths if path not in first + report]
+    # Notebook 10 joins the quicker lane, so that both end at about the same time.
+    first = [path for path in paths if "01" <= path.name[:2] <= "05"]
+    second = sorted(set(paths) - {*first, *report}, key=lambda path: (path.name[:2] == "10", path))
     with _own_kernel(), ThreadPoolExecutor(2) as pool:
         try:
             list(pool.map(run_lane, [first, second]))

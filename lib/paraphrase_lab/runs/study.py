@@ -12,7 +12,7 @@ from paraphrase_lab.errors import InputWarning, TooSmall
 from paraphrase_lab.files import resource
 from paraphrase_lab.judging.collect import Collected, collect
 from paraphrase_lab.judging.scales import ADEQUACY
-from paraphrase_lab.runs.memo import remember
+from paraphrase_lab.runs.memo import remember, start_ahead
 from paraphrase_lab.runs.run import Run
 from paraphrase_lab.shortening.guards import essentials
 from paraphrase_lab.shortening.measures import measure, measure_each
@@ -46,11 +46,12 @@ class Study:
         except TooSmall:
             return without_figure_1(self.groups)
 
-    def train(self, system: str) -> Shortener:
-        """The system of `METHOD_OF`, trained under the run's parameters."""
-        settings = {
-            name: self.run.parameters[name] for name in ("language", "cluster_threshold", "schedule", "seed")
-        }
+    def train(self, system: str, *, meanwhile: Sequence[str] = ()) -> Shortener:
+        """A system of `METHOD_OF` under the run's parameters. Those of `meanwhile` start on another core."""
+        names = ("language", "cluster_threshold", "schedule", "seed")
+        settings = {name: self.run.parameters[name] for name in names}
+        for other in meanwhile:
+            start_ahead(Shortener.train, self.training, method=METHOD_OF[other], **settings)
         return remember(Shortener.train, self.training, method=METHOD_OF[system], **settings)
 
     def outputs(self, tasks: pd.DataFrame, systems: Mapping[str, Shortener]) -> dict[str, list[str]]:

@@ -1,6 +1,6 @@
 """The experiments of notebooks 04, 05 and 10 that train more than one model."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -11,7 +11,7 @@ from paraphrase_lab.shortening.measures import compression
 from paraphrase_lab.shortening.models import model_language, model_translation
 from paraphrase_lab.shortening.pairs import build_trees, make_pairs, members, pair_up
 from paraphrase_lab.shortening.phrase_model import PhraseModel, train_phrase_model
-from paraphrase_lab.shortening.shortener import WEIGHTS, Shortener
+from paraphrase_lab.shortening.shortener import WEIGHTS, Prepared, Shortener
 from paraphrase_lab.shortening.splits import Split, shuffled, split_development
 from paraphrase_lab.shortening.tuning import Calibration, calibrate
 from paraphrase_lab.text.words import analyse, tokenize
@@ -28,15 +28,21 @@ def thinned(groups: pd.DataFrame, seed: int) -> pd.DataFrame:
     return groups[groups["text"].isin(kept)]
 
 
-def aimed(shortener: Shortener, sources: Sequence[str], target: float) -> Shortener:
-    """The shortener with its length weight set to drop `target` of these words. No reference is used."""
-    prepared = [shortener.prepare(source) for source in sources]
+def aimed(shortener: Shortener, prepared: Sequence[Prepared], target: float) -> list[str]:
+    """The outputs under a length weight set to drop `target` of these words. No reference is used."""
+
+    def outputs(sentences: Sequence[Prepared], length: float) -> list[str]:
+        return [shortener.decode(each, {**shortener.weights, "length": length})[0] for each in sentences]
 
     def compression_at(length: float) -> float:
-        outputs = [shortener.decode(each, {**shortener.weights, "length": length})[0] for each in prepared]
-        return compression(sources, outputs, shortener.language)
+        sample = prepared[:SENTENCES]
+        return compression([each.text for each in sample], outputs(sample, length), shortener.language)
 
-    return replace(shortener, calibration=calibrate(compression_at, target, 7, 0), compression=target)
+    return outputs(prepared, calibrate(compression_at, target, 7, 0).weight_for(target))
+
+
+def _prepared(shortener: Shortener, sources: Sequence[str]) -> list[Prepared]:
+    return [shortener.prepare(source) for source in sources]
 
 
 def channel_steps(
@@ -51,14 +57,15 @@ def channel_steps(
         build_channel(model_translation(pairs, smt.language, schedule, prior), language_model, prior)
         for prior in (0.0, COPY_PRIOR)
     )
-    unweighted = replace(smt, model=plain, weights={"language": 1.0}, calibration=Calibration([0.0], [0.0]))
-    systems = {
-        "The plain channel": unweighted,
-        "+ a length weight": aimed(unweighted, sources, smt.compression),
-        "+ half weight on the language model": aimed(replace(smt, model=plain), sources, smt.compression),
-        "+ a prior for copying": aimed(replace(smt, model=copying), sources, smt.compression),
+    halved, repaired = replace(smt, model=plain), replace(smt, model=copying)
+    unweighted = replace(halved, weights={"language": 1.0}, calibration=Calibration([0.0], [0.0]))
+    prepared = _prepared(halved, sources)
+    return development, {
+        "The plain channel": unweighted.shorten(sources),
+        "+ a length weight": aimed(unweighted, prepared, smt.compression),
+        "+ half weight on the language model": aimed(halved, prepared, smt.compression),
+        "+ a prior for copying": aimed(repaired, _prepared(repaired, sources), smt.compression),
     }
-    return development, {name: system.shorten(sources) for name, system in systems.items()}
 
 
 def threshold_trial(
@@ -71,23 +78,9 @@ def threshold_trial(
     for threshold in thresholds:
         if len(pairs := pair_up(trees, threshold)):
             channel = build_channel(model_translation(pairs, smt.language, schedule), language_model)
-            outputs[threshold] = aimed(
-                replace(smt, model=channel), sources[:SENTENCES], smt.compression
-            ).shorten(sources)
+            trial = replace(smt, model=channel)
+            outputs[threshold] = aimed(trial, _prepared(trial, sources), smt.compression)
     return outputs
-
-
-def without_tags(
-    phrase: Shortener, training: pd.DataFrame, cluster_threshold: float | str, seed: int, schedule: str
-) -> Shortener:
-    """The phrase system with the same weights, retrained on words alone."""
-    if not isinstance(phrase.model, PhraseModel) or not phrase.model.rules:
-        raise TooSmall("No edit recurs in two groups, so there is no rule to study; add groups.")
-    groups = split_development(training, phrase.language, seed)[0]
-    pairs = make_pairs(groups, cluster_threshold=cluster_threshold, language=phrase.language)
-    return replace(
-        phrase, model=train_phrase_model(members(groups), pairs, phrase.language, seed, schedule, tags=False)
-    )
 
 
 def unseen_word_mask(training: pd.DataFrame, sources: Sequence[str], language: str) -> list[bool]:
@@ -97,30 +90,40 @@ def unseen_word_mask(training: pd.DataFrame, sources: Sequence[str], language: s
     return [any(word.is_content and word.surface not in known for word in words) for words in sentences]
 
 
-def phrase_ablations(phrase: Shortener, untagged: Shortener, sources: Sequence[str]) -> Outputs:
-    """The outputs with each addition taken away in turn, all aimed at one compression."""
-    assert isinstance(phrase.model, PhraseModel)
-    systems: Mapping[str, Shortener] = {
-        "Everything": phrase,
-        "Without tags": untagged,
-        "Without guards": replace(phrase, model=replace(phrase.model, guarded=False)),
-        "Without the content-word costs": replace(phrase, weights={**phrase.weights, "lost": 0, "added": 0}),
-        "Without tuning": replace(phrase, weights=WEIGHTS["phrase"]),
+def phrase_ablations(
+    phrase: Shortener,
+    training: pd.DataFrame,
+    sources: Sequence[str],
+    cluster_threshold: float | str,
+    seed: int,
+    schedule: str,
+) -> tuple[Shortener, Outputs]:
+    """The system retrained without tags, and the outputs with each addition taken away, at one compression."""
+    if not isinstance(phrase.model, PhraseModel) or not phrase.model.rules:
+        raise TooSmall("No edit recurs in two groups, so there is no rule to study; add groups.")
+    groups = split_development(training, phrase.language, seed)[0]
+    pairs = make_pairs(groups, cluster_threshold=cluster_threshold, language=phrase.language)
+    untagged = replace(
+        phrase, model=train_phrase_model(members(groups), pairs, phrase.language, seed, schedule, tags=False)
+    )
+    unguarded = replace(phrase, model=replace(phrase.model, guarded=False))
+    costless = replace(phrase, weights={**phrase.weights, "lost": 0, "added": 0})
+    prepared = _prepared(phrase, sources)
+    variants = {
+        "Everything": (phrase, prepared),
+        "Without tags": (untagged, _prepared(untagged, sources)),
+        "Without guards": (unguarded, _prepared(unguarded, sources)),
+        "Without the content-word costs": (costless, prepared),
+        "Without tuning": (replace(phrase, weights=WEIGHTS["phrase"]), prepared),
     }
-    return {
-        name: aimed(each, sources[:SENTENCES], phrase.compression).shorten(sources)
-        for name, each in systems.items()
-    }
+    return untagged, {name: aimed(*variant, phrase.compression) for name, variant in variants.items()}
 
 
 def shorten_at(
     shortener: Shortener, sources: Sequence[str], targets: Sequence[float]
 ) -> dict[float, list[str]]:
     """The outputs at each compression that the shortener can reach, preparing each sentence once."""
-    prepared, most = (
-        [shortener.prepare(source) for source in sources],
-        max(shortener.calibration.compressions),
-    )
+    prepared, most = _prepared(shortener, sources), max(shortener.calibration.compressions)
     weights = {target: shortener.weights_at(target) for target in targets if target <= most}
     return {
         target: [shortener.decode(each, chosen)[0] for each in prepared] for target, chosen in weights.items()

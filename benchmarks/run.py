@@ -1,0 +1,60 @@
+"""`make bench`: each ratio beside its peer, and a plot of time against size, into runs/bench/."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import warnings
+from pathlib import Path
+from typing import Any
+
+import extraction
+import shortening
+
+from paraphrase_lab.errors import InputWarning
+from paraphrase_lab.files import write_text
+from paraphrase_lab.plots.theme import new_figure
+
+OUT = Path("runs/bench")
+FIRST_USE = """
+from paraphrase_lab import Shortener
+import pandas
+Shortener.train(pandas.DataFrame({"group": 1, "text": ["a b c", "a b"]}), language="en")
+"""
+
+
+def start_up() -> dict[str, float]:
+    def seconds(code: str, **environment: str) -> float:
+        command = [sys.executable, "-c", code]
+        return shortening.timed(lambda: subprocess.run(command, env=os.environ | environment, check=True))[0]
+
+    with tempfile.TemporaryDirectory() as empty:
+        cold, warm = (seconds(FIRST_USE, NUMBA_CACHE_DIR=empty) for _ in range(2))
+    return {"import": seconds("import paraphrase_lab"), "compilation": cold - warm}
+
+
+def scale() -> dict[str, Any]:
+    sizes = {
+        "sentences": [shortening.whole_job(share) for share in (0.1, 0.3, 1)],
+        "pairs": [extraction.memory(side) for side in (1000, 3000, 10_000)],
+    }
+    figure, panels = new_figure("Time against size, on generated workloads", 1, 2, (9, 3.6))
+    titles = ("Part 1: text to 1,000 shortened sentences", "Part 2: TF-IDF with DS")
+    for axes, title, (unit, rows) in zip(panels, titles, sizes.items(), strict=True):
+        axes.plot([row[unit] / 1e6 for row in rows], [row["seconds"] for row in rows], "o-")
+        axes.set(title=title, xlabel=f"Millions of {unit}", ylabel="Seconds", xlim=(0, None), ylim=(0, None))
+    OUT.mkdir(parents=True, exist_ok=True)
+    figure.savefig(OUT / "scale.png")
+    return sizes
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore", InputWarning)
+    every = [shortening.alignment, shortening.alignment_accuracy, shortening.decoding]
+    every += [extraction.bleu, extraction.matrix_jcn, extraction.tfidf_with_ds, start_up, scale]
+    for benchmark in every:
+        if benchmark.__name__ in sys.argv or len(sys.argv) == 1:
+            result = json.dumps(benchmark())
+            write_text(OUT / f"{benchmark.__name__}.json", result + "\n")
+            print(f"{benchmark.__name__}: {result}", flush=True)
