@@ -18,15 +18,6 @@ NAMES = {"tfidf": "TF-IDF", "bleu": "BLEU", "matrix_jcn": "matrixJcn", "matched_
 TEST_SET_NAMES = {"T1": "T1: paraphrase or related", "T2": "T2: paraphrase only"}
 
 
-def written(estimate: Mapping[str, float], pattern: str = "{:.3f}") -> str:
-    """An estimate and its interval, for a sentence or a table."""
-    value, low, high = (
-        pattern.format(estimate[key]) if np.isfinite(estimate[key]) else "–"
-        for key in ("value", "low", "high")
-    )
-    return f"{value} ({low} to {high})"
-
-
 def _unpack(estimates: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     value, low, high = pd.DataFrame(list(estimates))[["value", "low", "high"]].to_numpy(float).T
     return value, low, high

@@ -13,6 +13,16 @@ def say(text: str) -> None:
     _display(f"<p>{html.escape(text)}</p>", text)
 
 
+def written(value: Any, pattern: str = "{:.3f}") -> str:
+    """A number, an estimate with its interval, or several numbers; a dash where there is none."""
+    if isinstance(value, Mapping | pd.Series) and "value" in value:
+        centre, low, high = (written(value.get(key), pattern) for key in ("value", "low", "high"))
+        return centre if "–" in (centre, low, high) else f"{centre} ({low} to {high})"
+    if isinstance(value, Mapping):
+        return " / ".join(written(each, pattern) for each in value.values()) or "–"
+    return "–" if pd.isna(value) else pattern.format(value)
+
+
 def show(table: pd.DataFrame, formats: Mapping[Any, str] | str = "{:.3g}", *, index: bool = True) -> None:
     """A whole table. `formats` is one pattern for all fractions, or a pattern for each named column."""
     if table.empty:

@@ -87,10 +87,8 @@ def _path(function: Callable[..., Any], args: tuple, kwargs: dict[str, Any]) -> 
         raise TypeError(f"remember takes a function of paraphrase_lab, not {function.__qualname__}.")
     called = (function.__module__, function.__qualname__, getattr(function, "__self__", None))
     folder = Path(os.environ.get("PARAPHRASE_LAB_MEMO") or cache_folder() / "memo")
-    return (
-        folder
-        / f"{joblib.hash((_code_digest(), versions(), called, _content(args), _content(kwargs)), 'sha1')}.memo"
-    )
+    key = joblib.hash((_code_digest(), versions(), called, _content(args), _content(kwargs)), "sha1")
+    return folder / f"{key}.memo"
 
 
 @cache

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from paraphrase_lab.runs.claims import Claim
+from paraphrase_lab.runs.display import written
 from paraphrase_lab.runs.results import lookup, read_results, records
 
 Sources = dict[str, dict[str, Any]]  # A column's heading → a notebook's number → its entry
@@ -56,22 +57,6 @@ def _credit(entries: Mapping[str, Any]) -> str:
     notes = ["model-written"] * any(entry["corpus"]["model_written"] for entry in entries.values())
     notes += ["model-labelled"] * by_model
     return f" ({', '.join(notes)})" if notes else ""
-
-
-def written(value: Any, pattern: str) -> str:
-    """A number, an estimate with its interval, or a mapping of numbers; a dash where there is none."""
-    if isinstance(value, Mapping) and "value" in value:
-        centre, low, high = (written(value.get(key), pattern) for key in ("value", "low", "high"))
-        return centre if "–" in (centre, low, high) else f"{centre} ({low} to {high})"
-    if isinstance(value, Mapping):
-        return (
-            " / ".join(
-                written(each.get("sentences") if isinstance(each, Mapping) else each, pattern)
-                for each in value.values()
-            )
-            or "–"
-        )
-    return "–" if value is None else pattern.format(value)
 
 
 def claims_table(claims: Sequence[Claim], sources: Sources) -> pd.DataFrame:

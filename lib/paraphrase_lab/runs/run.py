@@ -18,7 +18,7 @@ from paraphrase_lab.errors import InputWarning, TooSmall
 from paraphrase_lab.files import atomic
 from paraphrase_lab.plots.theme import use_theme
 from paraphrase_lab.runs import results
-from paraphrase_lab.runs.display import say, show
+from paraphrase_lab.runs.display import say, show, written
 from paraphrase_lab.runs.inputs import corpus_name, load_documents, load_groups
 from paraphrase_lab.runs.memo import table_checksum, versions
 from paraphrase_lab.runs.notebooks import assigned_names, declared_parameters, find_notebook
@@ -98,8 +98,7 @@ class Run:
                 columns[f"Recorded: {name}"] = record[self.number]["values"]
         table = pd.DataFrame({"The paper": [row[1] for row in rows]}, index=[row[0] for row in rows])
         for heading, values in columns.items():
-            found = [(results.lookup(values, path), pattern) for _, _, path, pattern in rows]
-            table[heading] = [None if value is None else pattern.format(value) for value, pattern in found]
+            table[heading] = [written(results.lookup(values, path), form) for *_, path, form in rows]
         show(table)
 
     @contextmanager

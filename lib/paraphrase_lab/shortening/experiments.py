@@ -98,7 +98,7 @@ def phrase_ablations(
     seed: int,
     schedule: str,
 ) -> tuple[Shortener, Outputs]:
-    """The system retrained without tags, and the outputs with each addition taken away, at one compression."""
+    """The system retrained without tags, and the outputs without each addition, at one compression."""
     if not isinstance(phrase.model, PhraseModel) or not phrase.model.rules:
         raise TooSmall("No edit recurs in two groups, so there is no rule to study; add groups.")
     groups = split_development(training, phrase.language, seed)[0]
