@@ -59,6 +59,7 @@ def test_the_n_best_list_adds_up_and_starts_with_the_output(shortener, split):
     for source in split.unseen["source"][:15]:
         best = shortener.nbest(source, n=4)
         assert best["text"][0] == shortener.shorten([source])[0]
+        assert shortener.nbest(source, n=1, compression=0)["text"].tolist() == [source]
         assert best["text"].is_unique and (best["score"].diff().dropna() <= 1e-6).all()
         assert np.allclose(best["score"], best.iloc[:, 2:].sum(axis=1))
         assert "".join(shortener.explain(source)["output"]).replace(" ", "") == best["text"][0]

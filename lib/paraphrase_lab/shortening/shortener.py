@@ -149,7 +149,7 @@ class Shortener:
             raise InputError(f"n is {n!r}; give a whole number from 1 up.")
         prepared, weights = self.prepare(sentence), self.weights_at(compression)
         options, rows = prepared.options, {}
-        chosen = self.decode(prepared, weights)[1] or with_copies(options, [])
+        chosen = self._path(prepared, compression)
         ceiling = total_score(options.parts(chosen), weights) + 1e-9  # So that the first row is `shorten`'s
         for path in chain([chosen], islice(ranked_paths(options, weights), n * _TRIES_PER_OUTPUT)):
             parts, text = options.parts(path), self._text_if_acceptable(prepared, path)
@@ -163,8 +163,7 @@ class Shortener:
         """Which words became which, in the output's order: source, output, action."""
         prepared = self.prepare(sentence)
         options, rows = prepared.options, []
-        path = self.decode(prepared, self.weights_at(compression))[1]
-        for option in path if path and compression != 0 else with_copies(options, []):
+        for option in self._path(prepared, compression):
             before, after = (
                 [options.source[k] for k in options.positions(option)],
                 list(options.outputs[option]),
@@ -229,6 +228,11 @@ class Shortener:
             if text := self._text_if_acceptable(sentence, trial):
                 edits, result = [*edits, edit], (text, trial)
         return result
+
+    def _path(self, sentence: Prepared, compression: float | None) -> Path:
+        """The path of what `shorten` returns."""
+        path = self.decode(sentence, self.weights_at(compression))[1]
+        return path if path and compression != 0 else with_copies(sentence.options, [])
 
     def _text_if_acceptable(self, sentence: Prepared, path: Path) -> str | None:
         if (key := tuple(path)) not in sentence.texts:
