@@ -5,6 +5,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -48,8 +49,8 @@ def alignment() -> dict[str, Any]:
     english = [tokenize(gloss.lower(), language="en") for gloss in glossed.loc[texts, "gloss"]]
     japanese = [tokenize(text) for text in texts]
     align(english[:10], japanese[:10])
-    ours = min(timed(lambda: align(english, japanese))[0] for _ in range(2))
-    peer = min(timed(lambda: eflomal_links(english, japanese))[0] for _ in range(2))
+    rounds = [[timed(partial(f, english, japanese))[0] for f in (align, eflomal_links)] for _ in range(5)]
+    ours, peer = np.min(rounds, axis=0)
     words = [float(np.mean([len(sentence) for sentence in side])) for side in (english, japanese)]
     return {"pairs": len(texts), "words": words, "ours": ours, "peer": peer}
 

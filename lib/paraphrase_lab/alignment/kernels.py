@@ -12,7 +12,7 @@ import numpy as np
 from paraphrase_lab.compiled import kernel, step
 
 MODEL_1, HMM, MODEL_3, MODEL_4 = range(4)
-HMM_PATH = -1  # No stage of training: only find the HMM's best alignment, which its counts do not need.
+BEST_ONLY = -1  # No stage of training: find the scorer's best alignment, and count nothing.
 MAX_WORDS = 100
 MAX_FERTILITY = 9
 FLOOR = 1e-7
@@ -313,6 +313,11 @@ def score_neighbours(pair: Pair, model: Tables, scorer: int, changes: Array, odd
 @step
 def climb(pair: Pair, model: Tables, scorer: int, changes: Array, odds: Array) -> int:
     """Take the best move or swap until none helps. Return the number of the summit's neighbours."""
+    m = len(pair.a)
+    for j in range(m if scorer == MODEL_3 else 0):  # Model 3 places each word alone, so d can join t.
+        for i in range(1, len(pair.words)):
+            pair.t[j, i] *= model.distortion[m, i, j]
+    count_fertilities(pair)
     while True:
         found, best = score_neighbours(pair, model, scorer, changes, odds), 0
         for k in range(found):
@@ -367,11 +372,6 @@ def fertility_counts(
     odds: Array,
 ) -> float:
     """Climb from the alignment at hand, and count over the summit and its neighbours."""
-    m = len(pair.a)
-    for j in range(m if scorer == MODEL_3 else 0):  # Model 3 places each word alone, so d can join t.
-        for i in range(1, len(pair.words)):
-            pair.t[j, i] *= model.distortion[m, i, j]
-    count_fertilities(pair)
     found, total = climb(pair, model, scorer, changes, odds), 1.0
     for k in range(found):
         total += odds[k] if odds[k] > NEGLIGIBLE else 0.0
@@ -431,11 +431,13 @@ def expect(
             log_likelihood += hmm_counts(pair, counts, posterior, work)
         else:
             hmm_viterbi(pair, work)
-            if stage != HMM_PATH:
+            if stage != BEST_ONLY:
                 log_likelihood += fertility_counts(
                     pair, model, counts, posterior, stage, scorer, changes, odds
                 )
-        for k in range(len(cells)):
+            elif scorer != HMM:
+                climb(pair, model, scorer, changes, odds)
+        for k in range(0 if stage == BEST_ONLY else len(cells)):
             counts.translation[cells[k]] += grids[1, k]
         for j in range(m if stage == MODEL_3 else 0):
             for i in range(1, l + 1):

@@ -1,11 +1,12 @@
 """EM training in GIZA++'s order, each model handing its tables to the next."""
 
+import gc
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import chain, pairwise
-from operator import getitem
+from operator import getitem, iadd
 
 import numpy as np
 import pandas as pd
@@ -86,7 +87,13 @@ class TranslationModel:
 def align(given: Sentences, generated: Sentences, *, schedule: str = SCHEDULE) -> list[Links]:
     """Per pair, the 0-based (given, generated) links of its best alignment. A skipped pair has none."""
     model = train_translation(given, generated, schedule=schedule)
-    return [model.links(pair) for pair in range(len(given))]
+    collecting = gc.isenabled()
+    gc.disable()  # Sets of links hold no cycles, and looking for some would take longer than making them.
+    try:
+        return [model.links(pair) for pair in range(len(given))]
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def train_translation(
@@ -107,7 +114,7 @@ def train_translation(
             history.append((STAGES[stage], iteration + 1, np.exp(-log_likelihood / len(best))))
         # An E step aligns with the tables before it. That serves a stage on the way, but not the result.
         if stage in (HMM, stages[-1][0]) or iterations == 1:
-            best = _expect(text, tables, kernels.HMM_PATH if stage == HMM else stage, scorer)[2]
+            best = _expect(text, tables, kernels.BEST_ONLY if stage >= HMM else stage, scorer)[2]
         alignments[STAGES[stage]] = best
     sizes = np.zeros(len(given) + 1, np.int64)
     sizes[usable + 1] = np.diff(text.generated_start)
@@ -185,7 +192,7 @@ def _expect(text: Bitext, tables: Tables, stage: int, scorer: int) -> tuple[Tabl
 
     edges = np.searchsorted(text.cell_start, np.linspace(0, len(text.cells), _CHUNKS + 1))
     counts, likelihoods = zip(*in_threads(count, pairwise(edges.tolist())), strict=True)
-    return Tables(*map(sum, zip(*counts, strict=True))), sum(likelihoods), best  # type: ignore[arg-type]
+    return Tables(*(reduce(iadd, parts) for parts in zip(*counts, strict=True))), sum(likelihoods), best
 
 
 def _normalised(counts: np.ndarray) -> np.ndarray:

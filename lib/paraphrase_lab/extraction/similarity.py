@@ -16,6 +16,7 @@ from paraphrase_lab.text.words import tokenize
 MEASURES = ("tfidf", "bleu", "matrix_jcn", "matched_jcn")
 SYSTEMS = MEASURES[:3]  # The three of Wang's Figure 2.
 ORDERS = 4
+_DENSE_CELLS = 4_000_000  # Up to here, the same product is faster with one side dense.
 _DECIMALS = 12  # Rounding keeps equal scores equal, in whatever order their terms were added.
 
 
@@ -32,7 +33,11 @@ class Vectors:
 
     def against(self, other: "Vectors") -> np.ndarray:
         """Each of these sentences against each of the other's."""
-        scores = (self.left @ other.right.T).toarray()
+        shared = np.intersect1d(self.left.indices, other.right.indices)
+        if len(shared) * other.right.shape[0] <= _DENSE_CELLS:
+            scores = self.left[:, shared] @ other.right[:, shared].T.toarray(order="C")
+        else:
+            scores = (self.left @ other.right.T).toarray()
         if self.orders is not None and other.orders is not None:
             scores /= np.minimum.outer(self.orders, other.orders)
         return scores.round(_DECIMALS, out=scores)

@@ -38,7 +38,8 @@ class Word(NamedTuple):
 def normalise(text: str) -> str:
     if not isinstance(text, str):
         raise InputError(f"A sentence must be text, not {text!r}; drop or fill the empty cells.")
-    return _BLANK.sub(" ", unicodedata.normalize("NFKC", text))
+    text = unicodedata.normalize("NFKC", text)
+    return text if text.isprintable() else _BLANK.sub(" ", text)
 
 
 def tokenize(text: str, *, language: str = "ja") -> list[str]:
