@@ -32,6 +32,7 @@ EXTRACTION = [
     ("The gain", "a gain", "08/figure2/T1/tfidf/f1/gain", "{:+.2f}"),
     ("T1 F1: our combined model (aim 0.67)", "", "11/combined/all/f1/value", "{:.3f}"),
     ("The same, on folds not used to design it", "", "11/combined/untouched/f1/value", "{:.3f}"),
+    ("Precision of phrase pairs (model-labelled)", "", "11/fragment_precision/value", "{:.0%}"),
 ]
 
 

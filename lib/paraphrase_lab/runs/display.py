@@ -20,6 +20,8 @@ def written(value: Any, pattern: str = "{:.3f}") -> str:
         return centre if "–" in (centre, low, high) else f"{centre} ({low} to {high})"
     if isinstance(value, Mapping):
         return " / ".join(written(each, pattern) for each in value.values()) or "–"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     return "–" if pd.isna(value) else pattern.format(value)
 
 

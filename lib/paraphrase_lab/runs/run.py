@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 
 from paraphrase_lab.corpora.catalogue import CATALOGUE
 from paraphrase_lab.errors import InputWarning, TooSmall
-from paraphrase_lab.files import atomic
+from paraphrase_lab.files import atomic, resource
 from paraphrase_lab.plots.theme import use_theme
 from paraphrase_lab.runs import results
 from paraphrase_lab.runs.display import say, show, written
@@ -76,6 +76,13 @@ class Run:
         display(Image(picture, alt=name.replace("_", " ")))
         if publish and path.name not in self._entry["figures"]:
             self._entry["figures"].append(path.name)
+
+    def recorded_figure(self, corpus: str, name: str) -> None:
+        """Show the same figure from a public corpus's record, unless this run has just drawn it."""
+        path = resource("figures", corpus, f"{self.number}_{name}.png")
+        if corpus != self.corpus and path.is_file():
+            say(f"For comparison, the recorded figure of {corpus}:")
+            display(Image(path.read_bytes(), alt=f"{name.replace('_', ' ')} on {corpus}"))
 
     def save_table(self, table: pd.DataFrame, name: str, *, index: bool = False) -> Path:
         """Write a CSV file that Excel opens as UTF-8, with an apostrophe before text that it would run."""

@@ -121,7 +121,8 @@ def _own_kernel() -> Iterator[None]:
     with tempfile.TemporaryDirectory() as folder:
         spec = Path(folder, "kernels", _KERNEL, "kernel.json")
         spec.parent.mkdir(parents=True)
-        command = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}", "--log-level=ERROR"]
+        command = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
+        command.append("--log-level=CRITICAL")  # Jupyter interrupts a kernel to stop it, which logs an error.
         kernel = {
             "argv": command,
             "display_name": "Python 3",
