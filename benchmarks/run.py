@@ -9,6 +9,7 @@ import warnings
 from pathlib import Path
 from typing import Any
 
+import accuracy
 import extraction
 import shortening
 
@@ -51,7 +52,7 @@ def scale() -> dict[str, Any]:
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", InputWarning)
-    every = [shortening.alignment, shortening.alignment_accuracy, shortening.decoding]
+    every = [shortening.alignment, shortening.alignment_accuracy, accuracy.msrp, shortening.decoding]
     every += [extraction.bleu, extraction.matrix_jcn, extraction.tfidf_with_ds, start_up, scale]
     for benchmark in every:
         if benchmark.__name__ in sys.argv or len(sys.argv) == 1:

@@ -11,11 +11,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from accuracy import alignment_error_rate, read_hansards
 
 from paraphrase_lab import Shortener, align, read_groups, tokenize
 from paraphrase_lab.alignment.phrases import symmetric_alignment
-from paraphrase_lab.alignment.training import alignment_error_rate
-from paraphrase_lab.corpora.checks import read_hansards
 from paraphrase_lab.shortening.decoder import Options, Weights, best_path, build_options, total_score
 from paraphrase_lab.shortening.search import END, START, read_words
 from paraphrase_lab.shortening.splits import shuffled, split_groups

@@ -4,13 +4,13 @@ from itertools import product
 
 import numpy as np
 import pytest
+from accuracy import alignment_error_rate, read_hansards
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from paraphrase_lab import InputError, align
 from paraphrase_lab.alignment.phrases import phrase_spans, symmetric_alignment, symmetrise
-from paraphrase_lab.alignment.training import alignment_error_rate, train_translation
-from paraphrase_lab.corpora.checks import read_hansards
+from paraphrase_lab.alignment.training import train_translation
 from paraphrase_lab.errors import InputWarning
 
 GIVEN = [["the", "house"], ["the", "book"], ["a", "book"], ["a", "house"]]

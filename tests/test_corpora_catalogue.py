@@ -5,10 +5,10 @@ from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
+from accuracy import read_hansards, read_msrp
 
 from paraphrase_lab.corpora import catalogue
 from paraphrase_lab.corpora.catalogue import CATALOGUE, fetch, is_at_hand, state
-from paraphrase_lab.corpora.checks import read_hansards, read_msrp
 from paraphrase_lab.errors import InputError
 
 

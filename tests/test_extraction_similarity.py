@@ -1,4 +1,3 @@
-import csv
 import math
 import runpy
 from collections import Counter
@@ -7,13 +6,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from accuracy import msrp
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.metrics import f1_score
 
 from paraphrase_lab import InputError, similarity
-from paraphrase_lab.extraction.similarity import MEASURES, encode, words
+from paraphrase_lab.extraction.similarity import MEASURES, words
 from paraphrase_lab.extraction.wordnet import word_similarities
 from paraphrase_lab.files import resource
 
@@ -104,16 +103,5 @@ def test_bad_arguments_are_named(a, options, message):
 
 
 def test_matrix_jcn_is_within_a_point_of_the_published_result_on_msrp(public):
-    def scored(part):
-        path = public("msrp") / f"msr_paraphrase_{part}.txt"
-        table = pd.read_csv(path, sep="\t", quoting=csv.QUOTE_NONE, encoding="utf-8-sig")
-        vectors, rows = (
-            encode([*table["#1 String"], *table["#2 String"]], "matrix_jcn"),
-            np.arange(len(table)),
-        )
-        return vectors.paired(rows, rows + len(table)), table.Quality.to_numpy() == 1
-
-    (known, known_truth), (scores, truth) = scored("train"), scored("test")
-    threshold = max(np.unique(known), key=lambda cut: np.mean((known >= cut) == known_truth))
-    assert 100 * np.mean((scores >= threshold) == truth) == pytest.approx(74.1, abs=1)
-    assert 100 * f1_score(truth, scores >= threshold) == pytest.approx(82.4, abs=1)
+    public("msrp")
+    assert msrp() == pytest.approx({"accuracy": 74.1, "f1": 82.4}, abs=1)

@@ -124,12 +124,6 @@ def train_translation(
     )
 
 
-def alignment_error_rate(links: Sequence[Links], sure: Sequence[Links], possible: Sequence[Links]) -> float:
-    """AER = 1 − (|A ∩ S| + |A ∩ P|) / (|A| + |S|), over the first pairs, which have gold links."""
-    gold = list(zip(links[: len(sure)], sure, possible, strict=True))
-    return 1 - sum(len(a & s) + len(a & p) for a, s, p in gold) / sum(len(a) + len(s) for a, s, _ in gold)
-
-
 def _usable(given: Sentences, generated: Sentences) -> np.ndarray:
     if len(given) != len(generated):
         raise InputError(

@@ -33,7 +33,7 @@ class Vectors:
 
     def against(self, other: "Vectors") -> np.ndarray:
         """Each of these sentences against each of the other's."""
-        shared = np.intersect1d(self.left.indices, other.right.indices)
+        shared = np.flatnonzero(_terms_used(self.left) & _terms_used(other.right))
         if len(shared) * other.right.shape[0] <= _DENSE_CELLS:
             scores = self.left[:, shared] @ other.right[:, shared].T.toarray(order="C")
         else:
@@ -129,6 +129,10 @@ def count(sentences: Sequence[list[str]]) -> tuple[sparse.csr_array, list[str]]:
 
 def divide_rows(matrix: sparse.csr_array, by: np.ndarray) -> sparse.csr_array:
     return sparse.csr_array(sparse.diags_array(1 / np.where(by > 0, by, 1)) @ matrix)
+
+
+def _terms_used(matrix: sparse.csr_array) -> np.ndarray:
+    return np.bincount(matrix.indices, minlength=matrix.shape[1]) > 0
 
 
 def _numbered_ngrams(sentence: list[str], n: int) -> list[str]:
