@@ -138,7 +138,7 @@ def whole_job(share: float) -> dict[str, float]:
         seconds, done = timed(
             lambda: subprocess.run([sys.executable, __file__, path], capture_output=True, check=True)
         )
-    return {"sentences": len(workload), "seconds": seconds, "gigabytes": int(done.stdout) / 2**20}
+    return {"sentences": len(workload), "seconds": seconds, "gigabytes": int(done.stdout) * 1024 / 1e9}
 
 
 if __name__ == "__main__":
