@@ -2,9 +2,11 @@
 
 import html
 import re
+import shutil
 import sys
 from pathlib import Path
 
+import matplotlib_fontja
 import nbformat
 from nbconvert import HTMLExporter
 
@@ -12,6 +14,11 @@ from paraphrase_lab.files import write_text
 from paraphrase_lab.runs.notebooks import all_notebooks
 
 STYLE = """<style>
+@font-face { font-family: Japanese; src: url(fonts/ipaexg.ttf); unicode-range: U+3000-9FFF, U+FF00-FFEF; }
+:root {
+  --jp-content-font-family: Japanese, system-ui, sans-serif;
+  --jp-code-font-family: Japanese, menlo, consolas, "DejaVu Sans Mono", monospace;
+}
 body.jp-Notebook { max-width: 72rem; margin: auto !important; }
 nav { font: 14px/1.9 sans-serif; padding: 0.5rem 0 1rem; border-bottom: 1px solid #ccc; }
 nav a { color: #0072B2; margin-right: 1em; white-space: nowrap; display: inline-block; }
@@ -21,6 +28,8 @@ summary { cursor: pointer; }
 
 
 def build(folder: Path) -> None:
+    # Not every reader's machine has a Japanese font. This folder holds one, and its licence.
+    shutil.copytree(matplotlib_fontja.get_font_path(), folder / "fonts", dirs_exist_ok=True)
     notebooks = {path.stem: nbformat.read(path, as_version=4) for path in all_notebooks().values()}
     titles = {
         stem: notebook.cells[0].source.splitlines()[0].lstrip("# ") for stem, notebook in notebooks.items()

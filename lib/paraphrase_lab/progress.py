@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sized
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -13,6 +13,7 @@ def progress(items: Iterable[Item], label: str, total: int | None = None) -> Ite
     from tqdm.auto import tqdm
 
     watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
-    if not watched or os.environ.get("PARAPHRASE_LAB_QUIET"):
+    single = isinstance(items, Sized) and len(items) < 2
+    if not watched or single or os.environ.get("PARAPHRASE_LAB_QUIET"):
         return items
     return tqdm(items, desc=label, total=total, leave=False)

@@ -9,6 +9,7 @@ import ipywidgets as widgets
 from matplotlib.figure import Figure
 
 from paraphrase_lab.errors import InputError
+from paraphrase_lab.text.glosses import glossed_edits
 
 if TYPE_CHECKING:
     from paraphrase_lab.shortening.shortener import Shortener
@@ -41,13 +42,13 @@ def shortening_widget(shortener: "Shortener", sentence: str) -> widgets.VBox:
         min(shortener.compression, most), min=0, max=most, step=0.01, readout_format=".0%"
     )
     slider.description, slider.continuous_update = "Compression", False
+    slider.style.description_width = "initial"
     result = widgets.HTML()
 
     def update(_: object = None) -> None:
         try:
             output = shortener.shorten([text.value], compression=slider.value)[0]
-            edits = shortener.explain(text.value, compression=slider.value).query("action != 'kept'")
-            lines = [output, *(f"{row.action}: {row.source} → {row.output}" for row in edits.itertuples())]
+            lines = [output, *glossed_edits(shortener.explain(text.value, compression=slider.value))]
         except InputError as error:
             lines = [str(error)]
         first, *rest = (html.escape(line).replace("$", "<span>$</span>") for line in lines)

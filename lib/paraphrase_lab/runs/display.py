@@ -1,6 +1,7 @@
 """Text and tables in a notebook. What comes from a corpus is shown as text, never as markup."""
 
 import html
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -45,8 +46,8 @@ def show(table: pd.DataFrame, formats: Mapping[Any, str] | str = "{:.3g}", *, in
     cells = [[cell(value, column) for value, column in zip(row, table.columns, strict=True)] for row in rows]
     shown = pd.DataFrame(cells, index=table.index, columns=table.columns)
     with pd.option_context("display.max_colwidth", None):
-        markup = shown.to_html(index=index, border=0, justify="left")
-        _display(markup.replace("<td>", '<td style="text-align:left">'), shown.to_string(index=index))
+        markup = re.sub(r"<t[dh]\b", r'\g<0> style="text-align:left"', shown.to_html(index=index, border=0))
+        _display(markup, shown.to_string(index=index))
 
 
 def _display(markup: str, text: str) -> None:

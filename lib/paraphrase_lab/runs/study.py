@@ -19,7 +19,7 @@ from paraphrase_lab.shortening.measures import measure, measure_each
 from paraphrase_lab.shortening.pairs import members
 from paraphrase_lab.shortening.shortener import Shortener
 from paraphrase_lab.shortening.splits import Split, split_groups, without_figure_1
-from paraphrase_lab.text.glosses import glossed
+from paraphrase_lab.text.glosses import glossed_edits
 from paraphrase_lab.text.words import analyse
 
 METHOD_OF = {"SMT": "ibm4", "Baseline": "bigram", "Phrase": "phrase"}
@@ -120,9 +120,7 @@ def graded_by(judgements: pd.DataFrame) -> str:
 
 def edits(shortener: Shortener, sentence: str) -> str:
     """What a shortener changes in a sentence, glossed for a reader without Japanese."""
-    changed = shortener.explain(sentence).query("action != 'kept'")[["source", "output"]].to_numpy()
-    sides = ([" ".join(map(glossed, words.split())) or "∅" for words in row] for row in changed)
-    return "; ".join(map(" → ".join, sides)) or "none"
+    return "; ".join(glossed_edits(shortener.explain(sentence))) or "none"
 
 
 def sheet_note(found: Collected) -> str:

@@ -1,5 +1,7 @@
 """Rough English for common Japanese words, so that a reader without Japanese can follow a figure."""
 
+import pandas as pd
+
 from paraphrase_lab.text.words import analyse
 
 _WORDS = dict(
@@ -38,3 +40,9 @@ def glossed(word: str) -> str:
     read = [] if word.isascii() else analyse(word)
     meaning = _WORDS.get(word) or (PARTS_OF_SPEECH.get(read[0].pos) if read else None)
     return f"{word} [{meaning}]" if meaning else word
+
+
+def glossed_edits(explanation: pd.DataFrame) -> list[str]:
+    """Each change that `Shortener.explain` lists, as "before → after"."""
+    changed = explanation.query("action != 'kept'")[["source", "output"]].to_numpy()
+    return [" → ".join(" ".join(map(glossed, side.split())) or "∅" for side in row) for row in changed]
