@@ -6,11 +6,12 @@ from typing import Any
 
 import pandas as pd
 
-from paraphrase_lab.runs.claims import Claim
+from paraphrase_lab.runs.claims import FAILS, HOLDS, Claim
 from paraphrase_lab.runs.display import written
 from paraphrase_lab.runs.results import lookup, read_results, records
 
 Sources = dict[str, dict[str, Any]]  # A column's heading → a notebook's number → its entry
+_MARKS = {HOLDS: "✓ ", FAILS: "✗ "}
 
 
 def gather_sources(folders: Sequence[str | Path], own: Path | None = None) -> Sources:
@@ -64,11 +65,13 @@ def claims_table(claims: Sequence[Claim], sources: Sources) -> pd.DataFrame:
         {"The paper": [c.paper for c in claims], "Rule": [c.rule for c in claims]}, [c.text for c in claims]
     )
     for heading, entries in sources.items():
-        cells = [
-            (written(claim.estimate(entries), claim.pattern), *claim.verdict(entries)) for claim in claims
-        ]
-        table[heading] = [f"{ours}: {verdict}" + f" ({why})" * bool(why) for ours, verdict, why in cells]
+        table[heading] = [_finding(claim, entries) for claim in claims]
     return table
+
+
+def _finding(claim: Claim, entries: Mapping[str, Any]) -> str:
+    (verdict, why), ours = claim.verdict(entries), written(claim.estimate(entries), claim.pattern)
+    return _MARKS.get(verdict, "") + verdict + f" ({why})" * bool(why) + f": {ours}" * (ours != "–")
 
 
 def figures_table(
