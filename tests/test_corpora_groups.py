@@ -208,3 +208,8 @@ def test_snow(public):
         75_267,
         ["group", "text", "gloss"],
     )
+
+
+def test_a_stray_line_among_weighted_translations_is_named(read):
+    with pytest.warns(InputWarning, match=r"no weight \(4\)"):
+        read("staple.txt", "prompt_0a1b|open it.\n開けて。|0.5\n開けろ。|0.5\n```\n")

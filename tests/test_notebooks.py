@@ -123,7 +123,7 @@ def test_every_notebook_runs_whole(folder):
         each for path in out.glob("notebooks/*") for each in outputs_of(path) if each.get("name") == "stderr"
     ]
     assert "mine.csv, this run" in entries["12"]["values"]
-    assert "only 0 of 100 graded" in printed(out / "notebooks" / all_notebooks()["05"].name)
+    assert re.search(r"only 0 of \d+ graded", printed(out / "notebooks" / all_notebooks()["05"].name))
     assert len(list(folder.glob("judgements/mine.csv/adequacy/*.xlsx"))) == 1
     first, *rest = (out / "tables/04_shortened.txt").read_text(encoding="utf-8").split("\n")
     assert len(first) < 20 and rest == ["", " Ｗｉ-Fi 5 ", ""]

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import warnings
 from collections.abc import Iterable, Iterator
 
 import pandas as pd
@@ -16,10 +17,10 @@ from paraphrase_lab.corpora.columns import (
     source_name,
 )
 from paraphrase_lab.corpora.decoding import decode
-from paraphrase_lab.corpora.skipped import warn_skipped
+from paraphrase_lab.corpora.skipped import listing, warn_skipped
 from paraphrase_lab.corpora.sources import File
 from paraphrase_lab.corpora.tables import is_workbook
-from paraphrase_lab.errors import InputError
+from paraphrase_lab.errors import InputError, InputWarning
 
 Entry = tuple[int, str, str, str]  # line, group, text, gloss
 
@@ -124,10 +125,12 @@ def _matches(lines: list[str], row: re.Pattern[str], shown: str, form: str) -> I
 
 def _staple(lines: list[str], shown: str) -> Iterator[Entry]:
     prompt, titles = None, []
+    has_weight: dict[int, bool] = {}
     for number, line in enumerate(map(str.strip, lines), 1):
         if match := STAPLE_PROMPT.fullmatch(line):
             prompt = match
         elif prompt and (match := STAPLE_TRANSLATION.fullmatch(line)) and not STAPLE_ID.search(line):
+            has_weight[number] = "|" in line
             yield number, prompt[1], match[1], prompt[2].strip(" |")
         elif "|" in line or STAPLE_ID.search(line):
             raise InputError(
@@ -137,6 +140,9 @@ def _staple(lines: list[str], shown: str) -> Iterator[Entry]:
         elif line:
             titles.append(number)
     warn_skipped(shown, "line", "above the first prompt", titles)
+    if any(has_weight.values()) and (odd := [number for number, has in has_weight.items() if not has]):
+        message = f"{shown}: kept lines with no weight ({listing(odd)}); check that they are translations."
+        warnings.warn(message, InputWarning, stacklevel=2)
 
 
 def _blocks(lines: list[str], shown: str) -> list[Entry]:

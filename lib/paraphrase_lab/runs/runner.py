@@ -16,6 +16,7 @@ from threading import Event
 from typing import Any
 
 import papermill
+from papermill.iorw import local_file_io_cwd
 
 from paraphrase_lab.errors import InputError, InputWarning
 from paraphrase_lab.files import atomic
@@ -66,7 +67,8 @@ def run_notebooks(
     # Notebook 10 joins the quicker lane, so that both end at about the same time.
     first = [path for path in paths if "01" <= path.name[:2] <= "05"]
     second = sorted(set(paths) - {*first, *report}, key=lambda path: (path.name[:2] == "10", path))
-    with _own_kernel(), ThreadPoolExecutor(2) as pool:
+    # papermill saves and restores one global folder, and two lanes would leave it stale for the next run.
+    with _own_kernel(), local_file_io_cwd(), ThreadPoolExecutor(2) as pool:
         try:
             list(pool.map(run_lane, [first, second]))
             run_lane(report)
