@@ -203,3 +203,19 @@ def test_aesop(public):
     assert annotated.groupby("judge").size().tolist() == [153, 32]
     sizes, topics = documents.groupby("document").size(), documents.groupby("document")["topic"].first()
     assert all(n == sizes[a] * sizes[b] and topics[a] == topics[b] for (_, a, b), n in annotated.items())
+
+
+def test_json_by_columns_and_a_lone_essay_are_refused(tmp_path):
+    pd.DataFrame({"document": ["a", "b"], "text": ["It is bad.", "Stop it."]}).to_json(tmp_path / "a.json")
+    with pytest.raises(InputError, match="orient='records'"):
+        read_documents(tmp_path / "a.json")
+    (tmp_path / "a.json").rename(tmp_path / "a.txt")
+    with pytest.raises(InputError, match="one text file"):
+        read_documents(tmp_path)
+
+
+def test_labels_take_unsplit_documents_and_a_judge_named_once():
+    documents = pd.DataFrame({"document": ["a", "b"], "text": ["It is bad. Ban it.", "Stop it."]})
+    pairs = pd.DataFrame({"document_a": "a", "sentence_a": [1, 2, 1, 2], "document_b": "b", "sentence_b": 1})
+    labels = read_labels(pairs.assign(label="related", judge=["x", None, "y", None]), documents)
+    assert labels["judge"].tolist() == ["x", "y", "x", "y"]

@@ -14,6 +14,7 @@ from paraphrase_lab.errors import TooSmall
 from paraphrase_lab.extraction.candidates import PAIR, Candidates
 from paraphrase_lab.extraction.combined import fit_combined
 from paraphrase_lab.extraction.evaluation import (
+    DEVELOPMENT,
     TEST_SETS,
     Bootstrap,
     assign_folds,
@@ -102,7 +103,8 @@ def test_the_stored_labels_cover_the_sample(name, public):
 
 def test_test_labels_cannot_reach_the_curve_or_the_threshold():
     _, pairs = labelled("essays")
-    spoiled = pairs.assign(label=pairs.label.where(pairs.half == "development", "related"))
+    opposite = np.where(pairs.label == "unrelated", "related", "unrelated")
+    spoiled = pairs.assign(label=pairs.label.where(pairs.half == "development", opposite))
     honest, other = (cross_fit(table, equation_2("tfidf")) for table in (pairs, spoiled))
     assert len(honest) == 200
     assert honest[["score", "predicted"]].equals(other[["score", "predicted"]])
@@ -182,3 +184,14 @@ def test_results_on_aesop(public):
     assert f1(equation_2("tfidf", "none")) == pytest.approx(0.46, abs=0.015)
     assert f1(equation_2("tfidf")) == pytest.approx(0.52, abs=0.015)
     assert f1(lambda rows, known: fit_combined(rows[known], TEST_SETS["T1"]).probability(rows)) >= 0.67
+
+
+@pytest.mark.parametrize("halves", [["test", "", ""], ["", "development", "development"]])
+def test_where_one_half_is_marked_the_rest_are_the_other(halves):
+    assert assign_folds(pd.DataFrame({"half": halves})).tolist() == [0, DEVELOPMENT, DEVELOPMENT]
+
+
+def test_labels_that_are_all_matches_test_nothing():
+    pairs = pd.DataFrame({"label": "related", "fold": [0, 0, DEVELOPMENT]})
+    with pytest.raises(TooSmall, match="Every test pair"):
+        cross_fit(pairs, lambda table, known: np.ones(len(table)))

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from paraphrase_lab import StructureModel, read_documents
-from paraphrase_lab.errors import TooSmall
+from paraphrase_lab.errors import InputWarning, TooSmall
 from paraphrase_lab.judging import store
 from paraphrase_lab.judging.collect import read_sheet
 from paraphrase_lab.judging.scales import CATEGORY
@@ -50,6 +50,8 @@ def test_two_judges_label_a_new_sample_and_settle_their_conflict(tmp_path):
     settled = answer("settled", asked[:1], "paraphrase")
     assert settled.pairs().label.value_counts().to_dict() == {"related": 399, "paraphrase": 1}
     assert settled.by_people
+    with pytest.warns(InputWarning, match="not in this sample"):
+        load_gold(run, documents.query("sentence < 2"))
 
 
 def test_the_bandwidth_slider_redraws_the_curve():

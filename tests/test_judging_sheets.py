@@ -6,8 +6,8 @@ import pytest
 from openpyxl import load_workbook
 from openpyxl.comments import Comment
 
-from paraphrase_lab.errors import InputError
-from paraphrase_lab.judging.collect import collect, read_sheet, write_sheet
+from paraphrase_lab.errors import InputError, InputWarning
+from paraphrase_lab.judging.collect import collect, read_sheet, report, write_sheet
 from paraphrase_lab.judging.scales import ADEQUACY, CATEGORY, FRAGMENT
 from paraphrase_lab.judging.store import keys, load, save
 from paraphrase_lab.plots.judging_widget import judging_widget
@@ -230,3 +230,28 @@ def test_a_blank_is_no_problem_once_answered_on_the_next_sheet(tmp_path, sheet):
     fill(collect(ITEMS, ADEQUACY, tmp_path).sheet)
     result = collect(ITEMS, ADEQUACY, tmp_path)
     assert (values(result), result.problems) == (TRUTH, [])
+
+
+def test_a_larger_unfilled_sheet_is_kept_until_part_of_it_is_judged(tmp_path):
+    sheet = collect(ITEMS, ADEQUACY, tmp_path).sheet
+    assert collect(ITEMS[:3], ADEQUACY, tmp_path, shared=True).sheet == sheet and len(rows_of(sheet)) == 7
+    save(tmp_path / "judgements.csv", judgement(keys(ITEMS, ADEQUACY)[0], "first", "5"))
+    assert collect(ITEMS, ADEQUACY, tmp_path, shared=True).sheet == sheet and len(rows_of(sheet)) == 6
+
+
+def test_a_capital_letter_makes_no_second_judge(tmp_path):
+    fill(collect(ITEMS[:3], ADEQUACY, tmp_path).sheet, "First")
+    rest = collect(ITEMS, ADEQUACY, tmp_path, judge="first")
+    fill(rest.sheet, "FIRST")
+    assert len(rest.pending) == 3
+    assert collect(ITEMS, ADEQUACY, tmp_path).judgements["judge"].tolist() == ["First"] * 6
+
+
+def test_a_partly_filled_sheets_blanks_make_one_note(tmp_path):
+    edit(collect(ITEMS, ADEQUACY, tmp_path).sheet, C2=5, D2="first", C3=7)
+    with pytest.warns(InputWarning) as notes:
+        report(collect(ITEMS, ADEQUACY, tmp_path).problems)
+    assert [str(note.message).partition(":")[0] for note in notes] == [
+        "adequacy-001.xlsx, row 3",
+        "adequacy-001.xlsx, rows 4, 5, 6, 7",
+    ]

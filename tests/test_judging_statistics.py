@@ -9,6 +9,7 @@ from paraphrase_lab.judging.scales import ADEQUACY
 from paraphrase_lab.judging.statistics import (
     bootstrap_interval,
     compare_grades,
+    gap_closed,
     summarise_grades,
     t_from_table,
     wilson_interval,
@@ -115,3 +116,15 @@ def test_the_bootstrap_keeps_rows_paired_and_clusters_whole():
 def test_wilson_by_hand():
     assert wilson_interval(0, 10) == pytest.approx((0, 1.96**2 / (10 + 1.96**2)), abs=1e-4)
     assert np.isnan(wilson_interval(0, 0)).all()
+
+
+@pytest.mark.parametrize(("best", "share"), [([5, 5, 5, 5], 0.5), ([5, 1, 4, 3], None)])
+def test_a_share_of_the_gap_needs_a_clear_gap(best, share):
+    grades = {"ours": [4, 4, 4, 4], "worst": [3, 3, 3, 3], "best": best}
+    rows = [
+        (name, n, f"source {n}", name, str(g)) for name, each in grades.items() for n, g in enumerate(each)
+    ]
+    items = pd.DataFrame(rows, columns=["system", "group", "text_a", "text_b", "value"])
+    judgements = items.assign(key=keys(items, ADEQUACY), judge="first")[["key", "judge", "value"]]
+    found = gap_closed(items, judgements, "ours", "worst", "best")["value"]
+    assert found == share if share else np.isnan(found)

@@ -10,13 +10,13 @@ import pandas as pd
 import pytest
 
 from paraphrase_lab import InputError, make_pairs
-from paraphrase_lab.files import PACKAGE, atomic, resource
+from paraphrase_lab.files import PACKAGE, atomic, resource, write_text
 from paraphrase_lab.runs import results
 from paraphrase_lab.runs.claims import FAILS, FINCH, HOLDS, UNTESTABLE, WANG, Claim
 from paraphrase_lab.runs.cli import main
 from paraphrase_lab.runs.display import show
 from paraphrase_lab.runs.memo import remember
-from paraphrase_lab.runs.parameters import check_parameters
+from paraphrase_lab.runs.parameters import DEFAULTS, check_parameters
 from paraphrase_lab.runs.report import gather_sources
 from paraphrase_lab.runs.run import Run
 from paraphrase_lab.runs.runner import NotebookFailed, _own_kernel, execute
@@ -51,6 +51,7 @@ def test_lists_and_mappings_arrive_as_text():
         ("groups_columns", "[1, 2]", "mapping"),
         ("schedule", "5^1", "1, H, 3 and 4"),
         ("language", "jp", "'ja'"),
+        ("language", "en", "are Japanese"),
         ("runs", ".", "results.json"),
         ("groups", str(ROOT / "tests/inputs/groups-ambiguous.csv"), "columns"),
     ],
@@ -149,6 +150,13 @@ def test_an_interrupted_write_leaves_the_old_file(tmp_path):
         temporary.write_text("half")
         raise KeyboardInterrupt
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_rerun_withdraws_the_earlier_figures_and_model(tmp_path):
+    for name in ("figures/09_yield.png", "models/extractor.npz", "models/ibm4.npz"):
+        write_text(tmp_path / name, "old")
+    Run("09", DEFAULTS | {"out": str(tmp_path)})
+    assert [path.name for path in tmp_path.glob("[fm]*/*")] == ["ibm4.npz"]
 
 
 def test_two_runs_can_share_a_folder(tmp_path):

@@ -14,7 +14,7 @@ from paraphrase_lab import InputError, Shortener, read_groups, tokenize
 from paraphrase_lab.errors import InputWarning, TooSmall
 from paraphrase_lab.files import save_model
 from paraphrase_lab.plots.widgets import shortening_widget
-from paraphrase_lab.shortening.guards import essentials
+from paraphrase_lab.shortening.guards import essentials, strands_particle
 from paraphrase_lab.shortening.measures import compression, delete_at_random, measure, sentence_measures
 from paraphrase_lab.shortening.models import METHODS
 from paraphrase_lab.shortening.pairs import members
@@ -180,6 +180,13 @@ def test_rendering_keeps_the_typed_characters():
         ("水をもらえますか。", "水をもらえます。", False),
         ("行きました。", "行く。", False),
         ("行かせた。", "行った。", False),
+        ("ここに入るな。", "ここに入る。", False),
+        ("触るんじゃない。", "触るな。", True),
+        ("きれいだな。", "きれいだ。", True),
+        ("千円しかない。", "千円ない。", False),
+        ("どうして泣くのか。", "どう泣くのか。", False),
+        ("誰も来ない。", "誰来ない。", False),
+        ("私のことは忘れた。", "ことは忘れた。", False),
     ],
 )
 def test_guards(source, edited, same):
@@ -222,3 +229,15 @@ def test_tatoebas_unseen_groups(public):
     assert smt["compression"] >= 0.12 and smt["recall"] >= 0.9 and smt["punctuation"] >= 0.99
     assert smt["chrf"] >= 3 + max(measured("bigram", smt["compression"])["chrf"], random["chrf"])
     assert phrase["compression"] >= 0.18 and phrase["recall"] >= 0.95 and phrase["negation"] >= 0.99
+
+
+def test_a_pronoun_does_not_leave_its_particle_behind():
+    words = analyse("時々私に会う。")
+    assert strands_particle(words[1:2], words[2:]) and not strands_particle(words[1:3], words[3:])
+
+
+def test_english_groups_under_the_default_language_are_pointed_out():
+    with pytest.warns(InputWarning, match="set language to 'en'"):
+        Shortener.train(
+            pd.DataFrame({"group": "g", "text": ["call a cab now", "call a cab"]}), method="bigram"
+        )

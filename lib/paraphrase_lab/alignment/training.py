@@ -150,7 +150,10 @@ def _usable(given: Sentences, generated: Sentences) -> np.ndarray:
 
 
 def _index(given: Sentences, generated: Sentences) -> tuple[list[str], Bitext, np.ndarray, np.ndarray]:
-    words = sorted({NULL, *chain.from_iterable(given), *chain.from_iterable(generated)})
+    vocabulary = {NULL, *chain.from_iterable(given), *chain.from_iterable(generated)}
+    if not all(isinstance(word, str) for word in vocabulary):
+        raise InputError("Alignment takes each word as text; convert numbers with str.")
+    words = sorted(vocabulary)
     number = {word: k for k, word in enumerate(words)}.__getitem__
     l, m = (np.fromiter(map(len, side), np.int64) for side in (given, generated))
     e, f = (np.fromiter(map(number, chain.from_iterable(side)), np.int32) for side in (given, generated))

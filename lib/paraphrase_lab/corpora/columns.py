@@ -203,6 +203,12 @@ def _json_records(file: File) -> list[tuple[int, Any]]:
                     f"{file.shown}, line {number}: not JSON ({error.msg}); write one record on each line."
                 )
                 raise InputError(message) from error
+    for number, record in records:
+        if isinstance(record, dict) and record and all(isinstance(value, dict) for value in record.values()):
+            raise InputError(
+                f"{file.shown}, line {number}: it holds columns, not a record; "
+                "write one record on each line, as pandas does with orient='records', lines=True."
+            )
     return [(number, record if isinstance(record, dict) else {"text": record}) for number, record in records]
 
 

@@ -3,7 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 import pandas as pd
 
@@ -67,6 +67,10 @@ def read_documents(
         if is_icnale(files):
             return _tidy(_split(icnale_essays(files, shown, topic, regions), shown), shown)
         texts = [file for file in files if file.suffix in TEXT_SUFFIXES]
+        if len(files) == len(texts) == 1 and Path(source).is_dir() and not columns:
+            raise InputError(
+                f"{shown} holds one text file; add documents, or if it is a table, give its own path."
+            )
         if len(files) == 1 or (not texts and any(file.suffix in TABLE_SUFFIXES for file in files)):
             documents = _read_table(only_file(files, shown), columns)
         elif columns:

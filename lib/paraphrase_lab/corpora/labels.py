@@ -8,7 +8,15 @@ from typing import Any
 import pandas as pd
 
 from paraphrase_lab.corpora.aesop import aesop_labels
-from paraphrase_lab.corpora.columns import Columns, Layout, bare, read_table, source_name, whole_number
+from paraphrase_lab.corpora.columns import (
+    Columns,
+    Layout,
+    bare,
+    fill_down,
+    read_table,
+    source_name,
+    whole_number,
+)
 from paraphrase_lab.corpora.documents import read_documents
 from paraphrase_lab.corpora.skipped import warn_skipped
 from paraphrase_lab.corpora.sources import File, Source, catalogue_name, list_files, only_file
@@ -47,7 +55,7 @@ def read_labels(source: Source, documents: Source, *, columns: Columns | None = 
     The columns are `document_a`, `sentence_a`, `document_b`, `sentence_b`, `label`, `judge`, `half` and
     `origin`. A file names its sentences by number or by digest; where it has both, the digest decides.
     """
-    if not isinstance(documents, pd.DataFrame):
+    if not isinstance(documents, pd.DataFrame) or not {"document", "sentence", "text"} <= set(documents):
         documents = read_documents(documents)
     digests: dict[str, dict[int, str]] = defaultdict(dict)
     for document, number, text in documents[["document", "sentence", "text"]].itertuples(index=False):
@@ -97,7 +105,14 @@ def _read_source(source: Source, name: str | None, columns: Columns | None) -> t
         opened = list_files(resource("data", "labels", f"{name}.csv"), f"data/labels/{name}.csv")[0]
     else:
         opened = only_file(list_files(source), str(source))
-    shown, table = source_name(opened), read_table(opened, LAYOUT, columns)
+    shown = source_name(opened)
+    if isinstance(opened, File) and re.fullmatch(r"category-\d+", opened.name.stem):
+        raise InputError(
+            f"{shown} is a blind sheet; leave it in the judgements folder, where it always counts."
+        )
+    table = read_table(opened, LAYOUT, columns)
+    if "judge" in table and (table["judge"] != "").any():
+        table["judge"] = fill_down(table, "judge", shown).to_numpy()
     for side in "ab":
         if f"sentence_{side}" not in table and f"digest_{side}" not in table:
             raise InputError(

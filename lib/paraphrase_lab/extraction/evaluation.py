@@ -22,8 +22,10 @@ System = Callable[[pd.DataFrame, np.ndarray], np.ndarray]
 def assign_folds(pairs: pd.DataFrame) -> np.ndarray:
     """The labels' own halves; else five folds by topic; else, with few topics, halves with like labels."""
     halves = pairs.get("half", pd.Series(dtype=str))
-    if {"development", "test"} <= set(halves):
+    if "test" in set(halves):  # Where only one half is marked, the rest are the other.
         return np.where(halves == "test", 0, DEVELOPMENT)
+    if "development" in set(halves):
+        return np.where(halves == "development", DEVELOPMENT, 0)
     if pairs.topic.nunique() >= FOLDS:
         return deal(pairs.topic, FOLDS)
     turns = (pairs.text_a + pairs.text_b).groupby(pairs.label).transform(deal, 2)
@@ -77,6 +79,10 @@ def cross_fit(pairs: pd.DataFrame, system: System, test_set: str = "T1") -> pd.D
     tested = folds != DEVELOPMENT
     if not truth[tested].any():
         raise TooSmall(f"No test pair counts as a match in {test_set}, so there is no F1; label more pairs.")
+    if truth[tested].all():
+        raise TooSmall(
+            f"Every test pair is a match in {test_set}, so none can be refused; label unrelated ones."
+        )
     score, predicted = np.zeros(len(pairs)), np.zeros(len(pairs), bool)
     for fold in np.unique(folds[tested]):
         known = folds != fold

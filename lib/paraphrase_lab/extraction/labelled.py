@@ -10,13 +10,14 @@ from paraphrase_lab.judging.store import without_overruled
 
 
 def settled_pairs(candidates: Candidates, labels: pd.DataFrame) -> pd.DataFrame:
-    """A settlement stands, else the most votes, else the judge who labelled most. Other ties drop out."""
+    """A settlement stands, else the most votes, else a main judge's over a checker's. Other ties drop out."""
     require_columns("labels", labels, [*PAIR, "label"], "get it from read_labels")
     for label in labels.label.unique():
         require_choice("A label", label, LABELS)
     table = candidates.describe(labels if "judge" in labels else labels.assign(judge=""))
     table["key"] = table.groupby(PAIR).ngroup()
-    table["vote"] = len(table) + table.groupby("judge", dropna=False).key.transform("size")
+    is_main = table.groupby("judge", dropna=False).key.transform("size") > table.key.nunique() / 2
+    table["vote"] = len(table) + is_main
     votes = without_overruled(table)
     support = votes.groupby(["key", "label"]).vote.transform("sum")
     best = votes[support == support.groupby(votes.key).transform("max")].sort_values(["key", "judge"])

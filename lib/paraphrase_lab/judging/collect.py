@@ -1,6 +1,9 @@
 """Gather the judgements that apply to some items, and write a sheet that asks for the rest."""
 
-from collections.abc import Iterable
+import re
+import warnings
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
@@ -9,13 +12,13 @@ from pathlib import Path
 import pandas as pd
 
 from paraphrase_lab.corpora.tables import read_rows
-from paraphrase_lab.errors import InputError
+from paraphrase_lab.errors import InputError, InputWarning
 from paraphrase_lab.judging import store
 from paraphrase_lab.judging.scales import Scale
-from paraphrase_lab.judging.sheet_reading import off_scale, read_sheet
+from paraphrase_lab.judging.sheet_reading import NO_ANSWER, off_scale, read_sheet
 from paraphrase_lab.judging.sheet_writing import blind_items, is_untouched, write_sheet
 
-__all__ = ["Collected", "collect", "gather", "read_sheet", "write_sheet"]
+__all__ = ["Collected", "collect", "gather", "judged_keys", "read_sheet", "report", "write_sheet"]
 
 # The last three cannot be read, but a judge who saved one must be told so.
 SHEET_SUFFIXES = {".xlsx", ".xlsm", ".csv", ".tsv", ".txt", ".xls", ".ods", ".numbers"}
@@ -53,6 +56,7 @@ def gather(
     """
     wanted, sheets = set(store.keys(items, scale)), _sheets_in(Path(folder))
     answers: dict[tuple[str, str], tuple[str, str]] = {}
+    spellings: dict[str, str] = {}
     problems, blanks = [], {}
     for path in [*map(Path, shipped), *sheets, Path(folder) / store.STORE_NAME]:
         try:
@@ -63,6 +67,7 @@ def gather(
             problems.append(str(error))  # one stray file must not hide the other sheets
             continue
         for number, key, judge, typed, counted, problem in rows:
+            judge = spellings.setdefault(judge.casefold(), judge)
             if problem:
                 problems.append(problem)
                 if not typed:
@@ -83,14 +88,43 @@ def gather(
     return store.as_table([[key, judge, value] for (key, judge), (value, _) in answers.items()]), problems
 
 
-def _sheet_for(pending: pd.DataFrame, scale: Scale, folder: Path, seed: int, judge: str) -> Path:
-    """An unanswered sheet that asks for just these items: one already there, one rewritten, or a new one."""
+def judged_keys(scale: Scale, folder: str | Path) -> set[str]:
+    """Every key that has an answer in the folder, whether or not it is still asked for."""
+    found: set[str] = set()
+    for path in [*_sheets_in(Path(folder)), Path(folder) / store.STORE_NAME]:
+        with suppress(InputError):  # `gather` reports it
+            found |= {
+                key for _, key, _, typed, counted, _ in _read(path, scale) if counted and scale.parse(typed)
+            }
+    return found
+
+
+def report(problems: Sequence[str]) -> None:
+    """Warn of each problem. The blanks of a sheet that is only partly filled make one line."""
+    blanks: dict[str, list[str]] = defaultdict(list)
+    for problem in problems:
+        if blank := re.fullmatch(rf"(.+), row (\d+): {re.escape(NO_ANSWER)}", problem):
+            blanks[blank[1]].append(blank[2])
+        else:
+            warnings.warn(problem, InputWarning, stacklevel=2)
+    for sheet, rows in blanks.items():
+        warnings.warn(
+            f"{sheet}, row{'s' * (len(rows) > 1)} {', '.join(rows)}: {NO_ANSWER}", InputWarning, stacklevel=2
+        )
+
+
+def _sheet_for(
+    pending: pd.DataFrame, scale: Scale, folder: Path, seed: int, judge: str, keep_larger: bool
+) -> Path:
+    """An unanswered sheet that asks for these items: one already there, one rewritten, or a new one."""
     asked = [key for key, _, _ in blind_items(pending, scale, seed)]
     for path in sorted(folder.glob(f"{scale.name}-[0-9][0-9][0-9].xlsx")):
         with suppress(InputError):  # `gather` has reported it
             rows = read_sheet(path, scale).rows
             if (rows["value"] != "").any() or set(rows["judge"]) != {judge}:
                 continue
+            if keep_larger and set(rows["key"]) > set(asked):
+                return path
             if list(rows["key"]) != asked and is_untouched(path):
                 return write_sheet(path, pending, scale, seed=seed, judge=judge)
             if set(rows["key"]) == set(asked):
@@ -109,13 +143,19 @@ def collect(
     shipped: Iterable[str | Path] = (),
     seed: int = 0,
     judge: str | None = None,
+    shared: bool = False,
 ) -> Collected:
-    """Read every judgement of `items`, and ask for those that nobody, or `judge` if named, has made."""
+    """Read every judgement of `items`, and ask for those that nobody, or `judge` if named, has made.
+
+    With `shared`, another notebook asks for these items and more: until judging begins, its sheet is kept.
+    """
     folder, judge = Path(folder), store.judge_name(judge or "")
     judgements, problems = gather(items, scale, folder, shipped=shipped)
+    judge = store.known_spelling(judge, judgements["judge"])
     done = judgements[judgements["judge"] == judge] if judge else judgements
     pending = items[~store.keys(items, scale).isin(done["key"]).to_numpy()]
     if pending.empty:
         return Collected(judgements, pending, problems, None)
     with store.lock(folder / store.STORE_NAME):
-        return Collected(judgements, pending, problems, _sheet_for(pending, scale, folder, seed, judge))
+        sheet = _sheet_for(pending, scale, folder, seed, judge, shared and done.empty)
+    return Collected(judgements, pending, problems, sheet)

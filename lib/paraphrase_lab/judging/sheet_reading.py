@@ -12,6 +12,8 @@ from paraphrase_lab.judging.scales import Scale
 from paraphrase_lab.judging.sheet_writing import ANSWER, CODE, NAME, checksum
 from paraphrase_lab.judging.store import COLUMNS, as_table, judge_name
 
+NO_ANSWER = "no answer; fill it in here or on the next sheet."
+
 
 @dataclass(frozen=True)
 class Sheet:
@@ -58,7 +60,7 @@ def read_sheet(path: str | Path, scale: Scale) -> Sheet:
         key, *checksums = code.split("-")
         judge, value, fault = judge_name(name) or only_name, scale.parse(typed), ""
         if not typed:
-            fault = "no answer; fill it in here or on the next sheet."
+            fault = NO_ANSWER
         elif value is None:
             fault = off_scale(typed, scale)
         elif checksum(key, texts) not in checksums:

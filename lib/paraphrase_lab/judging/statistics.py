@@ -136,4 +136,7 @@ def gap_closed(
         return (ours.mean() - floor.mean()) / gap if gap > 0 else np.nan
 
     groups = items.loc[items["system"] == system, "group"].to_numpy()
-    return estimate(share, *(column[whole] for column in columns), clusters=groups[whole])
+    ours, floor, ceiling = (column[whole] for column in columns)
+    if not estimate(np.mean, ceiling - floor, clusters=groups[whole])["low"] > 0:  # A share of no clear gap
+        return dict.fromkeys(("value", "low", "high"), np.nan)
+    return estimate(share, ours, floor, ceiling, clusters=groups[whole])

@@ -3,6 +3,7 @@
 import csv
 import re
 import unicodedata
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
@@ -21,6 +22,11 @@ KEY = re.compile(r"p[0-9a-f]{15}")
 def judge_name(typed: str) -> str:
     """One spelling of a name, so that a stray space does not make a second judge."""
     return " ".join(unicodedata.normalize("NFKC", typed).split())
+
+
+def known_spelling(judge: str, judges: Iterable[str]) -> str:
+    """Nor does a capital letter."""
+    return next((name for name in judges if name.casefold() == judge.casefold()), judge)
 
 
 def oriented_pairs(items: pd.DataFrame, scale: Scale) -> list[tuple[str, str]]:

@@ -85,5 +85,5 @@ def threshold_sweep(sweep: pd.DataFrame, chosen: float, title: str) -> Figure:
             axes.axvline(chosen, color=GREY, linestyle=":", label="this run")
     right.axhline(0.32, color=ORANGE, linestyle="--", label="the paper's 32%")
     right.set_ylim(0, max(0.36, 1.1 * sweep["compression"].max()))
-    right.legend(loc="lower right")
+    figure.legend(*right.get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return figure

@@ -12,7 +12,7 @@ import yaml
 from paraphrase_lab.corpora.catalogue import CATALOGUE, fetch, state
 from paraphrase_lab.corpora.decoding import read_text
 from paraphrase_lab.errors import InputError
-from paraphrase_lab.runs.results import compare_with_records
+from paraphrase_lab.runs.results import compare_with_records, read_results
 from paraphrase_lab.runs.runner import NotebookFailed, run_notebooks
 
 
@@ -57,12 +57,17 @@ def _run(options: argparse.Namespace) -> None:
     parameters = {name: value for file in options.f for name, value in _read_parameters(Path(file)).items()}
     parameters |= dict(options.p) | ({"out": options.out} if options.out else {})
     out = run_notebooks(options.notebooks, parameters, print)
-    print(
-        *compare_with_records(out), f"The notebooks, figures, tables and results.json are in {out}.", sep="\n"
-    )
+    entries = read_results(out)
+    notes = [f"{n} skipped a step. {why}" for n, entry in entries.items() for why in entry["skipped"]]
+    notes += [f"{entry['sheet']} awaits a judge." for entry in entries.values() if "sheet" in entry]
+    for line in (*dict.fromkeys(notes), *compare_with_records(out)):
+        print(line)
+    print(f"The notebooks, figures, tables and results.json are in {out}.")
 
 
 def _read_parameters(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        raise InputError(f"{path}: no such file; give -f a YAML file of parameters.")
     try:
         parameters = yaml.safe_load(read_text(path)) or {}
     except yaml.YAMLError as error:

@@ -13,9 +13,9 @@ from paraphrase_lab.extraction.evaluation import DEVELOPMENT, assign_folds
 from paraphrase_lab.extraction.labelled import settled_pairs, with_similarities
 from paraphrase_lab.extraction.sampling import gold_sample
 from paraphrase_lab.judging.agreement import conflicts
-from paraphrase_lab.judging.collect import collect, gather
+from paraphrase_lab.judging.collect import collect, gather, judged_keys, report
 from paraphrase_lab.judging.scales import CATEGORY
-from paraphrase_lab.judging.store import keys
+from paraphrase_lab.judging.store import keys, known_spelling
 from paraphrase_lab.runs.memo import remember
 from paraphrase_lab.runs.run import Run
 
@@ -61,6 +61,7 @@ class Gold:
 
     def ask(self, judge: str | None, seed: int) -> Path | None:
         """Write a sheet of what `judge`, or else anyone, has yet to label; for "settled", conflicts."""
+        judge = judge and known_spelling(judge, self.judges)
         done = self.labels[self.labels.judge == judge] if judge else self.labels
         wanted = self.items
         if judge and judge.casefold().startswith("settled"):
@@ -87,8 +88,14 @@ def load_gold(run: Run, documents: pd.DataFrame) -> Gold:
             stored[0].drop_duplicates(PAIR).drop(columns=["label", "judge"])
         )
     answers, problems = gather(items, CATEGORY, folder)
-    for problem in problems:
-        warnings.warn(problem, InputWarning, stacklevel=2)
+    report(problems)
+    if unused := len(judged_keys(CATEGORY, folder) - set(answers.key)):
+        message = (
+            f"{unused:,} labelled pairs in {folder.as_posix()} are not in this sample, so they do not count."
+        )
+        warnings.warn(
+            f"{message} Other documents or another seed draw another sample.", InputWarning, stacklevel=2
+        )
     answered = items.assign(key=keys(items, CATEGORY)).merge(answers.rename(columns={"value": "label"}))
     turned = [Candidates(documents).describe(table) for table in stored]
     labels = pd.concat([*turned, answered])[COLUMNS].drop_duplicates([*PAIR, "judge"], keep="last")

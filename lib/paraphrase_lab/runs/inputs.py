@@ -13,7 +13,9 @@ from paraphrase_lab.corpora.documents import read_documents
 from paraphrase_lab.corpora.groups import read_groups
 from paraphrase_lab.corpora.labels import read_labels
 from paraphrase_lab.corpora.limits import MAX_SENTENCE_CHARACTERS, over_limit
+from paraphrase_lab.errors import InputError
 from paraphrase_lab.runs.memo import remember
+from paraphrase_lab.text.words import language_mismatch
 
 
 def corpus_name(source: str) -> str:
@@ -32,6 +34,8 @@ def load_groups(parameters: Mapping[str, Any]) -> pd.DataFrame:
         groups = remember(read_groups, source, columns=columns)
     else:
         groups = read_groups(source, columns=columns)
+    if mismatch := language_mismatch(groups["text"].tolist(), parameters["language"]):
+        raise InputError(mismatch)
     return groups.sort_values("text", ignore_index=True)
 
 

@@ -25,6 +25,8 @@ from paraphrase_lab.runs.notebooks import assigned_names, declared_parameters, f
 from paraphrase_lab.runs.parameters import check_parameters
 from paraphrase_lab.runs.skipping import SkipDependents
 
+_MODELS = {"04": "ibm4.npz", "09": "extractor.npz", "10": "phrase.npz", "11": "combined_extractor.npz"}
+
 
 class Run:
     def __init__(self, number: str, namespace: dict[str, Any]) -> None:
@@ -61,6 +63,15 @@ class Run:
     def judgement_folder(self, task: str) -> Path:
         """Where the user's sheets and judgements of this corpus live: outside the run folder."""
         return Path(self.parameters["judgements"]) / self.corpus / task
+
+    @property
+    def model_path(self) -> Path:
+        return self.out / "models" / _MODELS[self.number]
+
+    def awaits(self, sheet: Path | None) -> None:
+        """Note a sheet that is still to be filled in, for the command line to name."""
+        if sheet:
+            self._entry["sheet"] = sheet.as_posix()
 
     def record(self, **values: Any) -> None:
         """Keep numbers for `results.json`. Records are published, so no corpus text belongs here."""
@@ -137,6 +148,8 @@ class Run:
         for pattern in (f"figures/{self.number}_*.png", f"tables/{self.number}_*.csv"):
             for path in self.out.glob(pattern):
                 path.unlink(missing_ok=True)
+        if self.number in _MODELS:
+            self.model_path.unlink(missing_ok=True)
 
 
 def _injected_names(history: list[str]) -> list[str]:

@@ -1,6 +1,5 @@
 """What the notebooks of Part 1 share: one split, the systems trained on it, their measures and grades."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -8,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from paraphrase_lab.errors import InputWarning, TooSmall
+from paraphrase_lab.errors import TooSmall
 from paraphrase_lab.files import resource
-from paraphrase_lab.judging.collect import Collected, collect
+from paraphrase_lab.judging.collect import Collected, collect, report
 from paraphrase_lab.judging.scales import ADEQUACY
 from paraphrase_lab.runs.memo import remember, start_ahead
 from paraphrase_lab.runs.run import Run
@@ -99,9 +98,10 @@ class Study:
             shipped=self.shipped_grades,
             seed=parameters["seed"],
             judge=parameters["judge"],
+            shared=True,
         )
-        for problem in found.problems:
-            warnings.warn(problem, InputWarning, stacklevel=2)
+        report(found.problems)
+        self.run.awaits(found.sheet)
         self.run.depends_on("grades", found.judgements.sort_values(["key", "judge"]))
         return found
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 from paraphrase_lab.text.words import Word
@@ -25,7 +25,12 @@ _QUESTION_WORDS = {
 }
 _QUESTION_WORDS |= {"what", "who", "whom", "whose", "where", "when", "which", "why", "how"}
 _VOICE = {"れる", "られる", "せる", "させる"}  # Passives and causatives decide who does what.
+_REVERSING = {"しか", "駄目", "無し", "不", "非", "未", "無"}  # "nothing but", "no good", "without", "un-"
+_ALWAYS_KEPT = _QUESTION_WORDS | _VOICE | _REVERSING
+_DEPENDENT = {"事", "為", "筈", "様", "訳", "方", "所為", "積もり"}  # Nouns such as "the sake (of)"
 # The patterns below read lemmas, each followed by a space.
+# The tagger splits "why", "how" and "somehow", "anyone" and the like into a question word and more.
+_COMPOUND = re.compile("どう (?:為る|遣る) て |何 で |(?:どう|何|誰|何処|何時) (?:か|も|で も) (?![。？]|$)")
 _GIVE = "(?:貰う|頂く|呉れる|下さる|願う)"
 _ENDING = "(?:(?:ます|ず|ない|です|だ|の|か|が|けれど|よ|ね|な|たい|為る|致す|出来る|有る|。|？|！) )*$"
 _ASKING = "(?:貰う|頂く|呉れる) (?:ます |ず |ない |です |の )*(?:か|？|たい)"
@@ -50,24 +55,46 @@ def courtesy_negations(words: Sequence[Word]) -> int:
     return len(_COURTESY.findall(_lemmas(words)))
 
 
+def negations(words: Sequence[Word]) -> int:
+    """Negative words, and prohibitions such as 入るな, "do not enter"."""
+    return sum(word.is_negation for word in words) + sum(starmap(_forbids, pairwise(words)))
+
+
+def _forbids(verb: Word, particle: Word) -> bool:
+    """Elsewhere than after a plain verb, the same な only exclaims."""
+    if (particle.surface, particle.pos) != ("な", "助詞"):
+        return False
+    is_verb = verb.pos == "動詞" or verb.lemma in {*_VOICE, "てる"}
+    return is_verb and verb.form.startswith(("終止形", "連体形"))
+
+
 def essentials(words: Sequence[Word]) -> Essentials:
     lemmas = _lemmas(words)
-    kept = [
-        w.lemma
-        for w in words
-        if w.detail in ("数詞", "固有名詞") or w.lemma in _QUESTION_WORDS or w.lemma in _VOICE
-    ]
+    kept = [w.lemma for w in words if w.detail in ("数詞", "固有名詞") or w.lemma in _ALWAYS_KEPT]
     kept += [
         unit.lemma
         for number, unit in pairwise(words)
         if number.detail == "数詞" and unit.pos in ("名詞", "接尾辞")
     ]
     kept += re.findall("済む|申し訳", _COURTESY.sub("", lemmas))  # An apology goes whole or not at all.
+    kept += _COMPOUND.findall(lemmas) + _stranded(words)
     moods = {"question": _QUESTION, "past": _PAST, "wish": _WISH}
     mood = " ".join(name for name, pattern in moods.items() if pattern.search(lemmas))
     if _REQUEST.search(lemmas) and "past" not in mood:
         mood = "request"
-    return Essentials(sorted(kept), sum(word.is_negation for word in words) - courtesy_negations(words), mood)
+    return Essentials(sorted(kept), negations(words) - courtesy_negations(words), mood)
+
+
+def strands_particle(deleted: Sequence[Word], following: Sequence[Word]) -> bool:
+    """Would a pronoun go and leave its particle, which then seems to mark the word before?"""
+    pronoun = deleted[-1].pos == "代名詞" and deleted[0].pos != "助詞"
+    return pronoun and bool(following) and following[0].pos == "助詞"
+
+
+def _stranded(words: Sequence[Word]) -> list[str]:
+    """The dependent nouns that have nothing to depend on."""
+    leads = [False, *(w.lemma == "の" or w.pos in ("動詞", "形容詞", "助動詞", "連体詞") for w in words)]
+    return [w.lemma for w, led in zip(words, leads, strict=False) if w.lemma in _DEPENDENT and not led]
 
 
 def _lemmas(words: Sequence[Word]) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from sacrebleu.metrics import CHRF
 
+from paraphrase_lab.shortening.guards import negations
 from paraphrase_lab.text.words import analyse, normalise, tokenize
 
 
@@ -32,12 +33,12 @@ def sentence_measures(source: str, output: str, language: str = "ja") -> dict[st
     """A measure is NaN where the source gives it nothing to keep."""
     before, after = analyse(source, language=language), analyse(output, language=language)
     content, kept = ({word.lemma for word in words if word.is_content} for words in (before, after))
-    negated, marked = any(word.is_negation for word in before), not before[-1].surface.isalnum()
+    negated, marked = negations(before) > 0, not before[-1].surface.isalnum()
     return {
         "source_words": len(before),
         "output_words": len(after),
         "recall": len(content & {word.lemma for word in after}) / len(content) if content else np.nan,
-        "negation": any(word.is_negation for word in after) if negated else np.nan,
+        "negation": negations(after) > 0 if negated else np.nan,
         "punctuation": [word.surface for word in after[-1:]] == [before[-1].surface] if marked else np.nan,
         "changed": normalise(source) != normalise(output),
         "added": bool(kept - {word.lemma for word in before}),

@@ -1,6 +1,6 @@
 """The phrase-based shortener's options: every rule that fits a sentence and keeps what must be kept."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +13,7 @@ import pandas as pd
 from paraphrase_lab.alignment.phrases import symmetric_alignment
 from paraphrase_lab.shortening.channel import COPY_PRIOR
 from paraphrase_lab.shortening.decoder import Options, build_options
-from paraphrase_lab.shortening.guards import courtesy_negations, essentials
+from paraphrase_lab.shortening.guards import courtesy_negations, essentials, strands_particle
 from paraphrase_lab.shortening.language_model import LanguageModel, train_language_model
 from paraphrase_lab.shortening.rules import (
     Pattern,
@@ -31,6 +31,7 @@ from paraphrase_lab.text.inflection import Tagged
 from paraphrase_lab.text.words import Word, analyse
 
 PER_GROUP = 40  # A group's further sentences repeat its edits.
+RARE_JOIN = 1 / 15_000  # Two tags that meet in fewer sentences than this are often the tagger's mistake.
 BEGINNING_TAG = tagged([])[0].tag
 FEATURES = ("direct", "inverse", "support", "edits", "lost", "added", "courtesy")
 
@@ -41,6 +42,7 @@ class PhraseModel:
     language_model: LanguageModel  # Over tags, so that it can judge the grammar of words that it never saw
     tags: bool = True
     guarded: bool = True
+    rare_joins: frozenset[tuple[str, str]] = frozenset()  # Treated as never seen
 
     @cached_property
     def _by_pattern(self) -> dict[Pattern, list[Rule]]:
@@ -58,7 +60,8 @@ class PhraseModel:
         words, ngrams = list(self.language_model.words), self.language_model.ngrams
         words[START] = BEGINNING_TAG
         follow = zip(words, pairwise(ngrams.children), strict=False)
-        return {(word, words[k]) for word, (begin, end) in follow for k in ngrams.word[begin:end]}
+        seen = {(word, words[k]) for word, (begin, end) in follow for k in ngrams.word[begin:end]}
+        return seen - self.rare_joins
 
     def token(self, word: Tagged) -> str:
         return word.tag if self.tags else word.literal
@@ -95,6 +98,8 @@ class PhraseModel:
                 continue
             pinned = [word.surface for word, stays in zip(before, fixed[begin:end], strict=True) if stays]
             if pinned != [word.surface for word in after if word.surface in pinned]:
+                continue
+            if self.guarded and not new and strands_particle(before, source[end:]):
                 continue
             edited = [*source[:begin], *after, *source[end:]]
             joined = [word.tag for word in (sentence[begin], *new, *sentence[end + 1 : end + 2])]
@@ -172,4 +177,7 @@ def train_phrase_model(
     links = symmetric_alignment(*lemmas, schedule=schedule, copy_prior=COPY_PRIOR)
     rules = learn_rules(pairs["group"].tolist(), long, short, links, tags=tags)
     tokens = [[word.tag if tags else word.literal for word in words[text][1:]] for _, text in sampled]
-    return PhraseModel(rules, train_language_model(tokens, groups=[group for group, _ in sampled]), tags)
+    language_model = train_language_model(tokens, groups=[group for group, _ in sampled])
+    joins = Counter(join for _, text in sampled for join in pairwise(word.tag for word in words[text]))
+    rare = frozenset(join for join, times in joins.items() if times < RARE_JOIN * len(sampled))
+    return PhraseModel(rules, language_model, tags, rare_joins=rare)

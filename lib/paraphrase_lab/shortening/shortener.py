@@ -34,7 +34,7 @@ from paraphrase_lab.shortening.phrase_model import PhraseModel
 from paraphrase_lab.shortening.rendering import fixed_words, placed_words, render
 from paraphrase_lab.shortening.splits import split_development
 from paraphrase_lab.shortening.tuning import Calibration, calibrate, tune
-from paraphrase_lab.text.words import LANGUAGES, Word, analyse, tokenize
+from paraphrase_lab.text.words import LANGUAGES, Word, analyse, language_mismatch, tokenize
 
 # The share of the references' compression that each method aims at. The first two are Table 1's.
 SHARE_OF_REFERENCE = {"ibm4": 27 / 32, "bigram": 36 / 32, "phrase": 29 / 32}
@@ -88,7 +88,10 @@ class Shortener:
         """Train on nine tenths of the groups, and set the weights on the rest."""
         require_choice("method", method, METHODS)
         require_choice("language", language, LANGUAGES)
-        training, development = split_development(as_groups(groups), language, seed)
+        groups = as_groups(groups)
+        if mismatch := language_mismatch(groups["text"].tolist(), language):
+            warnings.warn(mismatch, InputWarning, stacklevel=2)
+        training, development = split_development(groups, language, seed)
         model = train_model(training, method, language, cluster_threshold, seed, schedule)
         return cls.calibrated(model, method, language, development)
 
@@ -133,6 +136,8 @@ class Shortener:
         """Each sentence shortened on its own. `compression` is the share of words to drop on average."""
         if isinstance(sentences, str):
             raise InputError("shorten takes a list of sentences, not one string; pass [sentence].")
+        if isinstance(sentences, pd.DataFrame):
+            raise InputError("shorten takes a list of sentences, not a table; pass its column of text.")
         texts, weights = list(sentences), self.weights_at(compression)
         for number, text in enumerate(texts, 1):
             _check_sentence(text, f"Sentence {number}")

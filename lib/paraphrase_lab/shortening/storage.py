@@ -43,6 +43,7 @@ def save(
         arrays |= model.tables._asdict()
     elif isinstance(model, PhraseModel):
         settings |= {"rules": model.rules, "tags": model.tags, "guarded": model.guarded}
+        settings["rare_joins"] = sorted(model.rare_joins)
     save_model(path, "Shortener", FORMAT, settings, arrays)
 
 
@@ -59,7 +60,8 @@ def load(path: str | Path) -> tuple[str, str, Model, Weights, Calibration, float
         rules = [
             Rule(tuple(long), tuple(map(_part, short)), *counts) for long, short, *counts in settings["rules"]
         ]
-        model = PhraseModel(rules, language_model, settings["tags"], settings["guarded"])
+        rare_joins = frozenset(map(tuple, settings["rare_joins"]))
+        model = PhraseModel(rules, language_model, settings["tags"], settings["guarded"], rare_joins)
     curve = Calibration(**settings["calibration"])
     return (
         settings["method"],

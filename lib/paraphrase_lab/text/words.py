@@ -3,6 +3,7 @@
 import re
 import sys
 import unicodedata
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from threading import Lock
 from typing import Any, NamedTuple
@@ -11,9 +12,11 @@ from paraphrase_lab.errors import InputError, require_choice
 
 LANGUAGES = ("ja", "en")
 _ENGLISH_WORD = re.compile(r"\d+(?:[.,:]\d+)+|\w+(?:['’-]\w+)*|[^\w\s]")
+_JAPANESE_LETTER = re.compile("[\u3040-\u30ff\u4e00-\u9fff]")
 # MeCab stops at NUL and makes words of other controls, so all of them count as spaces.
 _BLANK = re.compile(r"[\s\x00-\x1f\x7f\ud800-\udfff]")
 _ENGLISH_NEGATIONS = {"no", "not", "never", "nothing", "nobody", "none", "neither", "nor", "cannot"}
+_JAPANESE_NEGATIONS = {("助動詞", "ない"), ("助動詞", "ず"), ("助動詞", "まい"), ("形容詞", "無い")}
 _TAGGER_IN_USE = Lock()
 
 
@@ -31,7 +34,7 @@ class Word(NamedTuple):
 
     @property
     def is_negation(self) -> bool:
-        japanese = (self.pos, self.lemma) in (("助動詞", "ない"), ("助動詞", "ず"), ("形容詞", "無い"))
+        japanese = (self.pos, self.lemma) in _JAPANESE_NEGATIONS
         return japanese or self.lemma in _ENGLISH_NEGATIONS or self.lemma.endswith(("n't", "n’t"))
 
 
@@ -40,6 +43,16 @@ def normalise(text: str) -> str:
         raise InputError(f"A sentence must be text, not {text!r}; drop or fill the empty cells.")
     text = unicodedata.normalize("NFKC", text)
     return text if text.isprintable() else _BLANK.sub(" ", text)
+
+
+def language_mismatch(texts: Sequence[str], language: str) -> str:
+    """What is wrong if these sentences are plainly not in `language`, or else nothing."""
+    japanese = sum(bool(_JAPANESE_LETTER.search(text)) for text in texts)
+    if language == "ja" and japanese < 0.1 * len(texts):
+        return "language is 'ja', but the groups hold hardly any Japanese; set language to 'en'."
+    if language == "en" and japanese > 0.9 * len(texts):
+        return "language is 'en', but the groups are Japanese; set language to 'ja'."
+    return ""
 
 
 def tokenize(text: str, *, language: str = "ja") -> list[str]:
