@@ -12,6 +12,7 @@ import yaml
 from paraphrase_lab.corpora.catalogue import CATALOGUE, fetch, state
 from paraphrase_lab.corpora.decoding import read_text
 from paraphrase_lab.errors import InputError
+from paraphrase_lab.runs.notebooks import find_notebook
 from paraphrase_lab.runs.results import compare_with_records, read_results
 from paraphrase_lab.runs.runner import NotebookFailed, run_notebooks
 
@@ -57,7 +58,8 @@ def _run(options: argparse.Namespace) -> None:
     parameters = {name: value for file in options.f for name, value in _read_parameters(Path(file)).items()}
     parameters |= dict(options.p) | ({"out": options.out} if options.out else {})
     out = run_notebooks(options.notebooks, parameters, print)
-    entries = read_results(out)
+    chosen = {find_notebook(name).name[:2] for name in options.notebooks}
+    entries = {n: entry for n, entry in read_results(out).items() if n in chosen or not chosen}
     notes = [f"{n} skipped a step. {why}" for n, entry in entries.items() for why in entry["skipped"]]
     notes += [f"{entry['sheet']} awaits a judge." for entry in entries.values() if "sheet" in entry]
     for line in (*dict.fromkeys(notes), *compare_with_records(out)):
