@@ -159,7 +159,7 @@ def test_a_digest_follows_its_sentence_or_is_skipped():
 
 @given(
     st.dictionaries(
-        st.tuples(st.integers(1, 4), st.integers(1, 3), st.sampled_from(["Ann", "Bo"])),
+        st.tuples(st.integers(1, 4), st.integers(1, 3), st.sampled_from(["first", "second"])),
         st.tuples(st.sampled_from(["paraphrase", "related", "unrelated"]), st.booleans()),
         min_size=1,
     )

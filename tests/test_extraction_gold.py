@@ -42,9 +42,9 @@ def test_two_judges_label_a_new_sample_and_settle_their_conflict(tmp_path):
         store.save(gold.folder / store.STORE_NAME, store.as_table([[key, judge, value] for key in keys]))
         return load_gold(run, documents)
 
-    answer("Ann", asked, "related")
-    answer("Bo", asked[1:], "related")
-    disputed = answer("Bo", asked[:1], "unrelated")
+    answer("first", asked, "related")
+    answer("second", asked[1:], "related")
+    disputed = answer("second", asked[:1], "unrelated")
     assert len(disputed.pairs()) == 399
     assert list(read_sheet(disputed.ask("settled", 0), CATEGORY).rows.key) == asked[:1]
     settled = answer("settled", asked[:1], "paraphrase")
