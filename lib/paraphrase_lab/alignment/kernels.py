@@ -1,7 +1,8 @@
 """The E steps of Model 1, the HMM, Model 3 and Model 4 (Brown et al. 1993; Och and Ney 2003).
 
 A pair has l given words, after NULL at position 0, and m generated words. `a[j]` is the position that
-generated word j comes from, and `t[j, i]` is t(word j | word i) for the pair at hand.
+generated word j comes from, and `t[j, i]` is t(word j | word i) for the pair at hand. Arrays of indices
+are unsigned, which spares numba a test for a negative index at every use.
 """
 
 from math import log
@@ -403,14 +404,14 @@ def expect(
     work, hmm, cepts = (
         np.zeros((4, size, size)),
         np.zeros((size, size + 2, size)),
-        np.zeros((6, size), np.int64),
+        np.zeros((4, size), np.int64),
     )
     changes, odds, grids = (
         np.zeros((2 * size * size, 3), np.int64),
         np.zeros(2 * size * size),
         np.zeros((2, size * size)),
     )
-    log_likelihood = 0.0
+    jumps, log_likelihood = np.zeros((2, size), np.uint32), 0.0
     for n in range(begin, end):
         words = text.given[text.given_start[n] : text.given_start[n + 1]]
         a = alignments[text.generated_start[n] : text.generated_start[n + 1]]
@@ -421,7 +422,7 @@ def expect(
         t, posterior = grids[0, : len(cells)].reshape(m, l + 1), grids[1, : len(cells)].reshape(m, l + 1)
         start, move, final = hmm[l, size], hmm[l], hmm[l, size + 1]
         pair = Pair(
-            words, t, start, move, final, a, cepts[0], work[3, 1], cepts[1], cepts[2], cepts[3], cepts[4:]
+            words, t, start, move, final, a, cepts[0], work[3, 1], cepts[1], cepts[2], cepts[3], jumps
         )
         if pair.start[1] == 0:
             hmm_transitions(model, l, pair.start, pair.move, pair.end)

@@ -54,10 +54,10 @@ class TranslationModel:
         self, given: Sequence[str], generated: Sequence[str], sources: Sequence[int]
     ) -> float:
         """Model 4's log P(generated, alignment | given). `sources` count from 1; 0 is NULL."""
-        words = np.array([self.words.index(word) for word in (NULL, *given)], np.int32)
+        words = np.array([self.words.index(word) for word in (NULL, *given)], np.uint32)
         others = [self.words.index(word) for word in generated]
         t = np.array([[self._translation.get((e, f), FLOOR) for e in words.tolist()] for f in others])
-        a, spare = np.array(sources, np.int8), np.zeros((5, MAX_WORDS + 1), np.int64)
+        a, spare = np.array(sources, np.uint8), np.zeros((3, MAX_WORDS + 1), np.int64)
         pair = kernels.Pair(
             words=words,
             t=t,
@@ -70,7 +70,7 @@ class TranslationModel:
             first=spare[0],
             latest=spare[1],
             total=spare[2],
-            jumps=spare[3:],
+            jumps=np.zeros((2, MAX_WORDS + 1), np.uint32),
         )
         return kernels.log_probability(pair, self.tables, kernels.MODEL_4)
 
@@ -105,12 +105,13 @@ def train_translation(
     words, text, rows, columns = _index([given[n] for n in usable], [generated[n] for n in usable])
     tables = _uniform_tables(len(rows), len(words))
     prior, lengths = copy_prior * (rows == columns), np.array([len(word) for word in words])
+    owners = rows.astype(np.intp)  # Or numpy would convert them twice in every M step.
     history, alignments, scorer = [], {}, HMM
     for stage, iterations in stages:
         for iteration in progress(range(iterations), STAGES[stage]):
             # Models 3 and 4 have no tables yet in their first iteration, so the model before scores for them.
             counts, log_likelihood, best = _expect(text, tables, stage, scorer)
-            tables, scorer = _maximise(tables, counts, stage, rows, prior, lengths), max(stage, HMM)
+            tables, scorer = _maximise(tables, counts, stage, owners, prior, lengths), max(stage, HMM)
             history.append((STAGES[stage], iteration + 1, np.exp(-log_likelihood / len(best))))
         # An E step aligns with the tables before it. That serves a stage on the way, but not the result.
         if stage in (HMM, stages[-1][0]) or iterations == 1:
@@ -157,9 +158,9 @@ def _index(given: Sentences, generated: Sentences) -> tuple[list[str], Bitext, n
     number = {word: k for k, word in enumerate(words)}.__getitem__
     l, m = (np.fromiter(map(len, side), np.int64) for side in (given, generated))
     e, f = (np.fromiter(map(number, chain.from_iterable(side)), np.int32) for side in (given, generated))
-    e = np.insert(e, l.cumsum() - l, 0)
+    e = np.insert(e, l.cumsum() - l, 0).astype(np.uint32)
     e_start, f_start, cell_start = (np.append(0, sizes.cumsum()) for sizes in (l + 1, m, (l + 1) * m))
-    text = Bitext(e, e_start, f_start, np.empty(cell_start[-1], np.int32), cell_start)
+    text = Bitext(e, e_start, f_start, np.empty(cell_start[-1], np.uint32), cell_start)
     pair_of = np.repeat(np.arange(len(l)), l + 1)
     return words, text, *kernels.index_cells(text, f, np.argsort(e, kind="stable"), pair_of, len(words))
 
@@ -181,7 +182,7 @@ def _uniform_tables(entries: int, words: int) -> Tables:
 
 
 def _expect(text: Bitext, tables: Tables, stage: int, scorer: int) -> tuple[Tables, float, np.ndarray]:
-    best = np.zeros(text.generated_start[-1], np.int8)
+    best = np.zeros(text.generated_start[-1], np.uint8)
 
     def count(bounds: tuple[int, int]) -> tuple[Tables, float]:
         counts = Tables(*(np.zeros(table.shape) for table in tables))
@@ -201,7 +202,8 @@ def _maximise(
 ) -> Tables:
     """The M step: relative frequencies of the expected counts, for the tables that `stage` has."""
     seen = counts.translation + prior
-    new = {"translation": np.maximum(seen / np.bincount(rows, seen).clip(1e-300)[rows], FLOOR)}
+    seen /= np.bincount(rows, seen).clip(1e-300)[rows]
+    new = {"translation": np.maximum(seen, FLOOR, out=seen)}
     learned = [(), ("jump", "first", "last"), ("null", "distortion"), ("null", "head", "tail")][stage]
     new |= {name: _normalised(getattr(counts, name)) for name in learned}
     if stage >= MODEL_3:
