@@ -1,0 +1,1 @@
+"""What only programs written against a release need. They reach it by their old paths; see `aliases`."""
