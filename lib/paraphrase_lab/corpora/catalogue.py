@@ -24,6 +24,7 @@ class Corpus:
     model_written: bool = False
     bundled: bool = False
     address: str = ""  # of the folder that holds its files
+    language: str = "en"
 
 
 _CORPORA = [
@@ -35,6 +36,7 @@ _CORPORA = [
         "MIT",
         model_written=True,
         bundled=True,
+        language="ja",
     ),
     Corpus(
         "tatoeba",
@@ -43,6 +45,7 @@ _CORPORA = [
         "Tatoeba's contributors, through manythings.org/anki",
         "CC BY 2.0 FR",
         address=GITHUB + "Lolzyhaxy/experiments/f1ebd74099392724e831732f89c6d87ef429b174/",
+        language="ja",
     ),
     Corpus(
         "snow",
@@ -51,6 +54,20 @@ _CORPORA = [
         "Maruyama and Yamamoto 2018; Katsuta and Yamamoto 2018",
         "CC BY 4.0",
         address=GITHUB + "mochiyam/simply-japanese/0ddf61772098b317bfb71dcf94e3c9ed6ecff46c/data/2_RawData/",
+        language="ja",
+    ),
+    *(
+        Corpus(
+            f"staple-{code}",
+            1,
+            f"Every accepted {language} translation of an English prompt",
+            "Duolingo's STAPLE 2020 data; Mayhew et al. 2020",
+            "CC BY-NC 4.0 (non-commercial)",
+            address=GITHUB
+            + f"michellebao/staple2020/3d4d7401c9f4d873dc5689c340986a72b5831401/staple-2020-train/en_{code}/",
+            language=code,
+        )
+        for code, language in (("pt", "Portuguese"), ("ko", "Korean"))
     ),
     Corpus(
         "essays",

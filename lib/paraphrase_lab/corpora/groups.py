@@ -48,6 +48,8 @@ def _read_named(name: str) -> pd.DataFrame:
     if name == "tatoeba":
         return read_file(list_files(folder / "jpn-eng.zip" / "jpn.txt", name)[0], None)
     books = [list_files(folder / file, name)[0] for file in checksums(name)]
+    if name.startswith("staple"):
+        return pd.concat(read_file(file, None) for file in books)
     tables = [read_group_table(book, None) for book in books]
     return pd.concat(
         table.assign(group=table["group"].str.replace("row", book.name.stem))
