@@ -20,6 +20,7 @@ def served(tmp_path, monkeypatch):
     file.write_bytes(b"right")
     (tmp_path / "sums").write_text(f"{hashlib.sha256(b'right').hexdigest()}  toy/a.txt\n", encoding="utf-8")
     monkeypatch.setattr(catalogue, "CHECKSUMS", tmp_path / "sums")
+    monkeypatch.setattr("pooch.core.time.sleep", lambda seconds: None)
     monkeypatch.delenv("PARAPHRASE_LAB_DATA", raising=False)
     monkeypatch.setenv("PARAPHRASE_LAB_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -54,6 +55,18 @@ def test_a_wrong_or_missing_file_is_refused(served, monkeypatch, mirrored):
     with pytest.raises(InputError, match="(is missing|could not download).*PARAPHRASE_LAB_DATA"):
         fetch("toy")
     assert not is_at_hand("toy")
+
+
+def test_a_failed_download_is_tried_again(served, monkeypatch):
+    served.write_bytes(b"rig")
+    monkeypatch.setattr("pooch.core.time.sleep", lambda seconds: served.write_bytes(b"right"))
+    assert (fetch("toy") / "a.txt").read_bytes() == b"right"
+
+
+def test_msrps_licence_is_in_another_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("PARAPHRASE_LAB_DATA", str(tmp_path))
+    with pytest.raises(InputError, match="fec0076/dataset/msr-paraphrase-corpus/Microsoft%20Shared"):
+        fetch("msrp")
 
 
 def test_every_corpus_is_bundled_or_pinned():

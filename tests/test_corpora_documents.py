@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from paraphrase_lab import InputError, read_documents, read_labels
+from paraphrase_lab.corpora.labels import COLUMNS, read_labelled
 from paraphrase_lab.errors import InputWarning
 from paraphrase_lab.text.digest import sentence_digest
 
@@ -88,7 +89,7 @@ def test_a_name_used_on_two_sides_is_two_documents():
         ("document,text\na,Go on. We stop.\na,Wait.\n", "row 2 holds several sentences"),
         ("document,side,text\na,Native,Go.\nb,native,Stop.\n", "row 3: .* spell it one way"),
         ("document,sentence,words\na,1,Go.\n", "known as the text"),
-        ("document,text\na," + "go " * 700, "MAX_SENTENCE_CHARACTERS"),
+        ("document,text\na," + "go " * 7000, "MAX_DOCUMENT_SENTENCE_CHARACTERS"),
         ("document,text\na," + "go " * 400_000, "MAX_DOCUMENT_CHARACTERS"),
     ],
     ids=lambda value: value[:30],
@@ -219,3 +220,89 @@ def test_labels_take_unsplit_documents_and_a_judge_named_once():
     pairs = pd.DataFrame({"document_a": "a", "sentence_a": [1, 2, 1, 2], "document_b": "b", "sentence_b": 1})
     labels = read_labels(pairs.assign(label="related", judge=["x", None, "y", None]), documents)
     assert labels["judge"].tolist() == ["x", "y", "x", "y"]
+
+
+@pytest.mark.parametrize(
+    ("name", "sizes"), [("paragraphs.csv", {"a": 4, "b": 3}), ("excel-marks.xlsx", {"a": 2, "b": 1})]
+)
+def test_essays_as_spreadsheets_save_them(name, sizes):
+    documents = read_documents(INPUTS / f"essays-{name}")
+    assert documents.groupby("document").size().to_dict() == sizes
+    assert not documents["text"].str.contains("_x000D_|#N/A").any()
+
+
+def test_a_run_on_sentence_is_read():
+    assert len(read_documents(pd.DataFrame({"id": ["a"], "text": ["and then we go " * 400]}))) == 1
+
+
+def test_a_row_that_was_one_sentence_still_is():
+    table = pd.DataFrame({"id": "a", "text": ["We smoke .It is bad.", "Stop."]})
+    assert len(read_documents(table)) == 2
+
+
+def test_icnales_edited_essays_are_read_as_written(tmp_path):
+    name = "W_{}_SMK0_001_B1_2_{}.txt".format
+    folder = written(tmp_path, {name(region, "EDIT"): "It is bad." for region in ("ENS", "SIN")})
+    with pytest.raises(InputError, match="Written Essays module"):
+        read_documents(folder)
+    written(folder, {name(region, "ORIG"): "It bad." for region in ("ENS", "SIN")})
+    assert rows(read_documents(folder), "side text") == [("ENS", "It bad."), ("SIN", "It bad.")]
+
+
+RECUT = pd.DataFrame({"id": ["a", "b", "c"], "text": ["We smoke .It is bad. Ban it.", "Stop it.", "Go on."]})
+NUMBERED = pd.DataFrame(
+    {"document_a": "a", "sentence_a": [1, 2], "document_b": "b", "sentence_b": 1, "label": [3, 1]}
+)
+
+
+def labelled_texts(documents, labels):
+    return rows(labels.merge(documents, left_on=COLUMNS[:2], right_on=["document", "sentence"]), "text label")
+
+
+def test_typed_numbers_bring_back_the_first_cuts():
+    with pytest.warns(InputWarning, match=r"cut 1 of its documents differently \(a\)"):
+        read = read_labelled(RECUT, NUMBERED)
+    assert labelled_texts(*read) == [("We smoke .It is bad.", "unrelated"), ("Ban it.", "paraphrase")]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("splitting", "second"), [(1, "Ban it."), (2, "It is bad.")])
+def test_chosen_cuts_are_used_in_silence(splitting, second):
+    documents, labels = read_labelled(RECUT, NUMBERED, splitting=splitting)
+    assert labelled_texts(documents, labels)[1] == (second, "paraphrase")
+    assert read_labels(NUMBERED, documents).equals(labels)
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_unlabelled_document_does_not_hold_the_cuts_back():
+    documents, _ = read_labelled(RECUT, NUMBERED[:1].assign(document_a="c"))
+    assert len(documents) == 5
+
+
+def test_in_two_calls_a_number_follows_its_sentence():
+    documents = read_documents(RECUT).query("document != 'c'")
+    with pytest.warns(InputWarning) as caught:
+        labels = read_labels(NUMBERED, documents)
+    assert labelled_texts(documents, labels) == [("Ban it.", "paraphrase")]
+    assert "splitting=1" in str(caught[0].message) and caught[1].message.places == ("1",)
+
+
+def test_a_digest_of_a_recut_sentence_is_counted_and_not_moved():
+    table = NUMBERED.assign(digest_a=[sentence_digest("We smoke .It is bad."), sentence_digest("Ban it.")])
+    with pytest.warns(InputWarning, match="1 row whose digest matches no sentence"):
+        read = read_labelled(RECUT, table)
+    assert labelled_texts(*read) == [("Ban it.", "paraphrase")]
+
+
+def test_a_judges_kind():
+    documents = read_documents(RECUT, splitting=2)
+    assert list(read_labels(NUMBERED, documents)) == COLUMNS
+    labels = read_labels(NUMBERED.assign(judge="x", kind=["Model", ""]), documents)
+    assert (list(labels), list(labels["kind"])) == ([*COLUMNS, "kind"], ["model", "model"])
+    with pytest.raises(InputError, match="row 2: the kind is 'person'"):
+        read_labels(NUMBERED.assign(kind=["model", "person"]), documents)
+
+
+def test_an_unknown_splitting_is_refused():
+    with pytest.raises(InputError, match="splitting is 3"):
+        read_documents(RECUT, splitting=3)

@@ -5,6 +5,7 @@ import csv
 import gzip
 import io
 import zipfile
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -55,7 +56,7 @@ def test_a_guessed_encoding_is_announced(tmp_path):
     [
         ("cut.csv", JAPANESE.encode()[:-2], "line 2: is cut short"),
         ("mixed.csv", JAPANESE.encode() + JAPANESE.encode("cp932"), "line 3: .* mixes encodings"),
-        ("old.xls", b"\xd0\xcf\x11\xe0" + bytes(100), "is not text"),
+        ("old.xls", b"\xd0\xcf\x11\xe0" + bytes(100), "not a readable workbook"),
         ("nul.csv", b"group,text\n1,a\0\n1,bc\n2,d\n", "is not text"),
         ("quote.csv", 'a,b\n1,"open\n2,next\n', "row 2: a quotation mark"),
         ("cut.csv.gz", gzip.compress(b"a,b\n" * 99)[:-9], "damaged"),
@@ -121,3 +122,52 @@ def test_what_csv_writes_is_read_back(tmp_path_factory, rows, separator, encodin
     with path.open("w", encoding=encoding, newline="") as file:
         csv.writer(file, delimiter=separator).writerows(rows)
     assert read_rows(path) == list(enumerate(rows, 1))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("encoding", ["cp1252", "mac_roman"])
+def test_one_curly_quote_in_a_long_text(tmp_path, encoding):
+    filler = "The owners of the restaurant asked their guests about the smoke. " * 40
+    text = filler + "They didn’t like it. " + filler * 3
+    assert read_text(saved(tmp_path, "a.txt", text.encode(encoding))) == text
+
+
+@given(st.text('a窓0 ,;|"\né♨—’'))
+def test_utf8_is_never_read_as_anything_else(tmp_path_factory, text):
+    assert read_text(saved(tmp_path_factory.mktemp("text"), "a.txt", text)) == text
+
+
+def test_a_named_encoding_is_obeyed(tmp_path):
+    path = saved(tmp_path, "a.txt", "Dobrý den.\nOtevřete okno.\n".encode("cp1250"))
+    assert read_text(path, "cp1250") == "Dobrý den.\nOtevřete okno.\n"
+    with pytest.raises(InputError, match="line 1: is not utf-8"):
+        read_text(path, "utf-8")
+    with pytest.raises(InputError, match="encoding is 'czech'"):
+        read_text(path, "czech")
+
+
+@pytest.mark.parametrize(
+    "title", ["", "Essays, 2024\n", "Written in class, in May\nBy one group, in a week\n"]
+)
+@pytest.mark.parametrize("separator", ";\t|")
+def test_commas_in_titles_and_essays_are_not_the_separator(tmp_path, title, separator):
+    essay = "I agree.\n\nFirst, it hurts, badly.\n\nSecond, it smells, too.\n\nSo, yes, ban it."
+    path = saved(tmp_path, "a.csv", f'{title}id{separator}text\na{separator}"{essay}"\n')
+    assert [cells for _, cells in read_rows(path)[-2:]] == [["id", "text"], ["a", essay]]
+
+
+def test_a_workbooks_marks_are_not_text_in_its_csv_either(tmp_path):
+    path = saved(tmp_path, "a.csv", 'a,"Go._x000D_\nStop."\nb,#N/A\n')
+    assert read_rows(path) == [(1, ["a", "Go.\nStop."]), (2, ["b", ""])]
+
+
+def test_a_workbook_in_strict_xml(tmp_path):
+    path = Path(__file__).with_name("inputs") / "groups-merged-cells.xlsx"
+    with zipfile.ZipFile(path) as book:
+        parts = {
+            name: book.read(name)
+            .replace(b"schemas.openxmlformats.org/spreadsheetml/2006", b"purl.oclc.org/ooxml/spreadsheetml")
+            .replace(b"schemas.openxmlformats.org/officeDocument/2006", b"purl.oclc.org/ooxml/officeDocument")
+            for name in book.namelist()
+        }
+    assert read_rows(saved(tmp_path, "a.xlsx", zipped(parts))) == read_rows(path)

@@ -40,6 +40,7 @@ def read(tmp_path):
         "blocks.txt",
         "staple.txt",
         "merged-cells.xlsx",
+        "empty-fill.xlsx",
     ],
 )
 def test_files_as_people_save_them(name):
@@ -213,3 +214,36 @@ def test_snow(public):
 def test_a_stray_line_among_weighted_translations_is_named(read):
     with pytest.warns(InputWarning, match=r"no weight \(4\)"):
         read("staple.txt", "prompt_0a1b|open it.\n開けて。|0.5\n開けろ。|0.5\n```\n")
+
+
+def test_text_spilt_under_an_empty_heading_is_an_error(read):
+    with pytest.raises(InputError, match="row 3: 3 cells under 2 headings"):
+        read_groups(INPUTS / "groups-stray-comma.csv")
+    assert members(read("index.csv", ",group,text,\n0,x,a,\n1,x,b,\n")) == [["a", "b"]]
+
+
+def test_blocks_may_begin_like_headings():
+    assert members(read_groups(INPUTS / "groups-first-word.txt")) == [
+        ["Call me later.", "Give me a call later, please."],
+        ["Send me a text, please.", "Text, please."],
+    ]
+
+
+def test_a_warning_shows_three_places_and_holds_all(read):
+    with pytest.warns(InputWarning, match=r"5 rows with no text \(3, 4, 5, …\)") as caught:
+        read("a.csv", "group,text\n1,a\n" + "1,\n" * 5)
+    assert caught[0].message.places == ("3", "4", "5", "6", "7")
+
+
+def test_encoding_reaches_into_a_zip(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr("a.csv", "group,text\n1,Otevřete\n".encode("cp1250"))
+    assert members(read_groups(tmp_path / "a.zip", encoding="cp1250")) == [["Otevřete"]]
+
+
+@pytest.mark.parametrize(("name", "sizes"), [("staple-pt", (110_099, 790)), ("staple-ko", (130_554, 501))])
+def test_staple(public, name, sizes):
+    public(name)
+    groups = read_groups(name)
+    assert (len(groups), groups["group"].nunique()) == sizes
+    assert groups["group"].str.fullmatch("prompt_[0-9a-f]{32}").all()

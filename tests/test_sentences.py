@@ -1,4 +1,5 @@
 import textwrap
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -26,12 +27,43 @@ from paraphrase_lab.text.sentences import split_sentences
         (" \n", []),
     ],
 )
-def test_splits(text, expected):
-    sentences = split_sentences(text)
+@pytest.mark.parametrize("splitting", [1, 2])
+def test_splits(text, expected, splitting):
+    sentences = split_sentences(text, splitting)
     if isinstance(expected, int):
         assert len(sentences) == expected
     else:
         assert sentences == ([text] if expected is None else expected)
+
+
+KINDS = (Path(__file__).with_name("inputs") / "sentences.tsv").read_text(encoding="utf-8").splitlines()[1:]
+
+
+@pytest.mark.parametrize(("kind", "text", "expected"), [line.split("\t") for line in KINDS])
+def test_learner_english(kind, text, expected):
+    assert split_sentences(text) == expected.split("|")
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "No. |I do not smoke.",
+        "It is bad. |we know it.",
+        "I saw the U.S. Army and John F. Kennedy on bbc.com or in notes.txt today.",
+        "We close at 9 p.m. |They stay, e.g. The Smiths.",
+        'He shouted "Stop!" |She said nothing.',
+        "彼は「だめ。」|I left.",
+        "It is known. |See " + "[1 22 333] " * 500 + "too.",
+    ],
+    ids=lambda marked: ascii(marked[:20]),
+)
+def test_neighbours_of_those_kinds(marked):
+    assert split_sentences(marked.replace("|", "")) == [part.strip() for part in marked.split("|")]
+
+
+def test_the_first_cuts_stay_as_they_were():
+    text = "We smoke .It is bad. The govt. should act."
+    assert split_sentences(text, 1) == ["We smoke .It is bad.", "The govt.", "should act."]
 
 
 PIECES = ["We", "go", "U.S.", "1.", "a)", "∯", "&ᓴ&", "é", "猫", *".!?\"“”'()[]\\ ", " ", "\n", "\n\n"]

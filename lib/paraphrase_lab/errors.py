@@ -14,6 +14,8 @@ class TooSmall(InputError):
 class InputWarning(UserWarning):
     """Part of the input was skipped. The message gives the count and the reason."""
 
+    places: tuple[str, ...] = ()  # every row or file meant, of which the message shows the first few
+
 
 def require_choice(name: str, value: object, choices: Collection[str]) -> None:
     if not isinstance(value, str) or value not in choices:

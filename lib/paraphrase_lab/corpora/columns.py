@@ -13,14 +13,20 @@ import pandas as pd
 from paraphrase_lab.corpora.decoding import decode
 from paraphrase_lab.corpora.skipped import listing, warn_skipped
 from paraphrase_lab.corpora.sources import File
-from paraphrase_lab.corpora.tables import Rows, cell_text, read_sheets
+from paraphrase_lab.corpora.tables import (
+    HEADINGS_WITHIN_ROWS,
+    Rows,
+    cell_text,
+    find_separator,
+    is_workbook,
+    read_sheets,
+)
 from paraphrase_lab.errors import InputError
 
 Columns = Mapping[str, str | int | Sequence[str | int]]
 
 JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
-TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", *JSON_SUFFIXES)
-HEADINGS_WITHIN_ROWS = 30
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", *JSON_SUFFIXES)
 
 
 @dataclass(frozen=True)
@@ -48,12 +54,14 @@ def read_table(source: File | pd.DataFrame, layout: Layout, columns: Columns | N
     `attrs` holds the `headings` that each name was read from, and the `unused` ones.
     """
     shown, wanted = source_name(source), _checked(columns, layout)
+    can_spill = False
     if isinstance(source, pd.DataFrame):
         sheets = {"": _record_rows(list(enumerate(source.to_dict("records"), 1)))}
     elif source.suffix in JSON_SUFFIXES:
         sheets = {"": _record_rows(_json_records(source))}
     else:
         sheets = read_sheets(source)
+        can_spill = not is_workbook(source) and find_separator(decode(source)) != "\t"
     if not any(sheets.values()):
         raise InputError(f"{shown} is empty; give a table with headings and rows.")
     numbered = any(isinstance(column, int) for chosen in wanted.values() for column in chosen)
@@ -69,6 +77,7 @@ def read_table(source: File | pd.DataFrame, layout: Layout, columns: Columns | N
                 continue
             warn_skipped(shown, "sheet", f"other than {title!r}", [name for name in sheets if name != title])
             warn_skipped(shown, "row", "above the headings", [number for number, _ in rows[:start]])
+            _require_headed(rows[start][1], rows[start + 1 :], can_spill, shown)
             return _select(rows[start][1], rows[start + 1 :], found[start], layout, shown)
     top = next(iter(sheets.values()))[:HEADINGS_WITHIN_ROWS]
     headings = next((cells for _, cells in top if sum(map(bool, cells)) > 1), top[0][1])
@@ -141,6 +150,17 @@ def _is_data_above(above: Rows, headings: list[str]) -> bool:
     return sum(sum(map(bool, cells)) >= width for _, cells in above) > 2
 
 
+def _require_headed(headings: list[str], rows: Rows, can_spill: bool, shown: str) -> None:
+    """An unquoted separator pushes text into the next column, even where that has an empty heading."""
+    width = max(n for n, heading in enumerate(headings, 1) if heading)
+    for number, cells in rows:
+        if any(cells[len(headings) :]) or (can_spill and any(cells[width : width + 1])):
+            raise InputError(
+                f"{shown}, row {number}: {len(cells)} cells under {width} headings; "
+                "put quotes around text that holds the separator, or give the column a heading."
+            )
+
+
 def _select(
     headings: list[str], rows: Rows, places: dict[str, list[int]], layout: Layout, shown: str
 ) -> pd.DataFrame:
@@ -149,12 +169,7 @@ def _select(
             rivals = " and ".join(repr(headings[n]) for n in found)
             raise InputError(f"{shown}: {rivals} could each be the {name}; rename one, or use columns=.")
     width = len(headings)
-    for number, cells in rows:
-        if len(cells) > width and any(cells[width:]):
-            raise InputError(
-                f"{shown}, row {number}: {len(cells)} cells under {width} headings; "
-                "put quotes around text that holds the separator."
-            )
+    for _, cells in rows:
         cells.extend([""] * (width - len(cells)))
     warn_skipped(shown, "row", "repeating the headings", [n for n, cells in rows if cells == headings])
     rows = [row for row in rows if row[1] != headings]

@@ -1,5 +1,6 @@
 """Comparable documents, the input of Part 2."""
 
+import json
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
@@ -25,10 +26,10 @@ from paraphrase_lab.corpora.icnale import icnale_essays, is_icnale
 from paraphrase_lab.corpora.skipped import warn_skipped
 from paraphrase_lab.corpora.sources import File, Source, catalogue_name, list_files, only_file
 from paraphrase_lab.errors import InputError
-from paraphrase_lab.text.sentences import split_sentences
+from paraphrase_lab.text.sentences import require_splitting, split_sentences
 
-Text = tuple[str, str, str, str]  # topic, side, name, text
-Document = tuple[str, str, str, dict[int, str]]  # topic, side, name, sentences by number
+# Topic, side, name, and running text or sentences by number.
+Document = tuple[str, str, str, str | dict[int, str]]
 
 LAYOUT = Layout(
     headings={
@@ -52,60 +53,62 @@ def read_documents(
     columns: Columns | None = None,
     topic: str | None = None,
     regions: str | Sequence[str] | None = None,
+    encoding: str | None = None,
+    splitting: int | None = None,
 ) -> pd.DataFrame:
     """A row per sentence: `topic`, `side`, `document`, `sentence` (from 1), `text` and `position`.
 
     `position` is the sentence's number over its document's last. Topic and side are "" where there are none.
     `topic` and `regions` choose from an ICNALE download; by default, the paper's SMK by ENS and SIN.
+    `splitting` is 1 for the sentence cuts of version 0.1, and 2 or None for today's.
     """
+    require_splitting(splitting)
     if isinstance(source, pd.DataFrame):
-        shown, documents = source_name(source), _read_table(source, columns)
+        shown, documents = source_name(source), _read_table(source, columns, splitting)
     elif name := catalogue_name(source, 2, columns):
         shown, documents = name, _read_named(name)
     else:
-        shown, files = str(source), list_files(source)
+        shown, files = str(source), list_files(source, encoding=encoding)
         if is_icnale(files):
-            return _tidy(_split(icnale_essays(files, shown, topic, regions), shown), shown)
+            return _tidy(icnale_essays(files, shown, topic, regions), shown, splitting)
         texts = [file for file in files if file.suffix in TEXT_SUFFIXES]
         if len(files) == len(texts) == 1 and Path(source).is_dir() and not columns:
             raise InputError(
                 f"{shown} holds one text file; add documents, or if it is a table, give its own path."
             )
         if len(files) == 1 or (not texts and any(file.suffix in TABLE_SUFFIXES for file in files)):
-            documents = _read_table(only_file(files, shown), columns)
+            documents = _read_table(only_file(files, shown), columns, splitting)
         elif columns:
             raise InputError(f"{shown} holds several files, so columns does not apply; leave it out.")
         else:
             warn_skipped(shown, "file", "not ending in .txt", [f.name for f in files if f not in texts])
-            documents = _split(_read_folder(texts, shown), shown)
+            documents = _read_folder(texts, shown)
     if topic or regions:
         raise InputError(f"topic and regions choose from ICNALE, which {shown} is not; leave them out.")
-    return _tidy(documents, shown)
+    return _tidy(documents, shown, splitting)
 
 
 def _read_named(name: str) -> list[Document]:
     if name == "aesop":
-        return [
-            (topic, side, text, dict(enumerate(lines, 1))) for topic, side, text, lines in aesop_documents()
-        ]
+        return aesop_documents()
     folder = fetch(name)
     if name == "essays":
         essays = _read_folder([file for file in list_files(folder, name) if file.suffix == ".txt"], name)
-        return _split([("smoking", side, essay, text) for _, side, essay, text in essays], name)
-    drafts = []
+        return [("smoking", side, essay, text) for _, side, essay, text in essays]
+    drafts: list[Document] = []
     for file in checksums(name):
         writer = int(file.removesuffix(".txt").rpartition("_")[2])
         side = "non-native" if writer in ARGREWRITE_NON_NATIVE else "native"
         drafts.append(("self-driving cars", side, f"{side}/{writer:03}", read_text(folder / file)))
-    return _split(drafts, name)
+    return drafts
 
 
-def _read_folder(files: list[File], shown: str) -> list[Text]:
+def _read_folder(files: list[File], shown: str) -> list[Document]:
     """Below any folders that all share, a file is at `name`, `side/name` or `topic/side/name`."""
     paths = [file.name.with_suffix("").parts for file in files]
     while paths and all(len(path) > 1 and path[0] == paths[0][0] for path in paths):
         paths = [path[1:] for path in paths]
-    texts = []
+    texts: list[Document] = []
     for file, path in zip(files, paths, strict=True):
         if len(path) != len(paths[0]) or len(path) > 3:
             raise InputError(
@@ -117,17 +120,9 @@ def _read_folder(files: list[File], shown: str) -> list[Text]:
     return texts
 
 
-def _split(texts: list[Text], shown: str) -> list[Document]:
-    for _, _, name, text in texts:
-        if len(text) > limits.MAX_DOCUMENT_CHARACTERS:
-            what = f"{shown}: {name} has {len(text):,} characters"
-            raise limits.over_limit(what, "MAX_DOCUMENT_CHARACTERS", "divide it into documents")
-    return [
-        (topic, side, name, dict(enumerate(split_sentences(text), 1))) for topic, side, name, text in texts
-    ]
-
-
-def _read_table(source: File | pd.DataFrame, columns: Columns | None) -> list[Document]:
+def _read_table(
+    source: File | pd.DataFrame, columns: Columns | None, splitting: int | None
+) -> list[Document]:
     shown = source_name(source)
     table = read_table(source, LAYOUT, columns)
     headings, unused = table.attrs["headings"], table.attrs["unused"]
@@ -156,9 +151,9 @@ def _read_table(source: File | pd.DataFrame, columns: Columns | None) -> list[Do
     for key, rows in table.groupby(["topic", "side", "document"], sort=False):
         name = "/".join(filter(None, key)) if qualify else key[2]
         if not divided and len(keys) == len(table):
-            documents += _split([(key[0], key[1], name, rows["text"].iloc[0])], shown)
+            documents.append((key[0], key[1], name, rows["text"].iloc[0]))
         else:
-            documents.append((key[0], key[1], name, _sentence_rows(rows, divided, shown)))
+            documents.append((key[0], key[1], name, _sentence_rows(rows, divided, shown, splitting)))
     return documents
 
 
@@ -174,7 +169,7 @@ def _require_one_spelling(table: pd.DataFrame, shown: str) -> None:
                 )
 
 
-def _sentence_rows(rows: pd.DataFrame, divided: bool, shown: str) -> dict[int, str]:
+def _sentence_rows(rows: pd.DataFrame, divided: bool, shown: str, splitting: int | None) -> dict[int, str]:
     """The user's own division and numbers are kept, since their labels refer to them."""
     sentences: dict[int, str] = {}
     numbers = rows["sentence"] if "sentence" in rows else map(str, range(1, len(rows) + 1))
@@ -183,7 +178,8 @@ def _sentence_rows(rows: pd.DataFrame, divided: bool, shown: str) -> dict[int, s
         number = whole_number(written, where)
         if number in sentences:
             raise InputError(f"{where}: its document already has a sentence {number}; number each once.")
-        if not divided and len(split_sentences(text[: limits.MAX_SENTENCE_CHARACTERS])) > 1:
+        start, cuts = text[: limits.MAX_SENTENCE_CHARACTERS], [splitting] if splitting else [2, 1]
+        if not divided and all(len(split_sentences(start, each)) > 1 for each in cuts):
             raise InputError(
                 f"{where} holds several sentences, yet a document has several rows; "
                 "give each document one row, or add a column of numbers headed sentence."
@@ -192,20 +188,31 @@ def _sentence_rows(rows: pd.DataFrame, divided: bool, shown: str) -> dict[int, s
     return sentences
 
 
-def _tidy(documents: list[Document], shown: str) -> pd.DataFrame:
-    warn_skipped(shown, "document", "with no text", [name for _, _, name, text in documents if not text])
+def _tidy(documents: Sequence[Document], shown: str, splitting: int | None) -> pd.DataFrame:
     for name, count in Counter(name for _, _, name, _ in documents).items():
         if count > 1:
             raise InputError(f"{shown}: {count} documents are named {name}; rename or remove the others.")
-    rows = []
+    rows, empty, running = [], [], {}
     for topic, side, name, sentences in documents:
+        if isinstance(sentences, str):
+            if len(sentences) > limits.MAX_DOCUMENT_CHARACTERS:
+                what = f"{shown}: {name} has {len(sentences):,} characters"
+                raise limits.over_limit(what, "MAX_DOCUMENT_CHARACTERS", "divide it into documents")
+            running[name] = sentences
+            sentences = dict(enumerate(split_sentences(sentences, splitting), 1))
+        if not sentences:
+            empty.append(name)
         last = max(sentences, default=0)
         for number, text in sentences.items():
-            if len(text) > limits.MAX_SENTENCE_CHARACTERS:
+            if len(text) > limits.MAX_DOCUMENT_SENTENCE_CHARACTERS:
                 what = f"{shown}: sentence {number} of {name} has {len(text):,} characters"
-                raise limits.over_limit(what, "MAX_SENTENCE_CHARACTERS", "check its punctuation")
+                raise limits.over_limit(what, "MAX_DOCUMENT_SENTENCE_CHARACTERS", "check its punctuation")
             rows.append((topic, side, name, number, text, number / last))
+    warn_skipped(shown, "document", "with no text", empty)
     if not rows:
         raise InputError(f"{shown} holds no sentences; give .txt files or a table of documents.")
     table = pd.DataFrame(rows, columns=["topic", "side", "document", "sentence", "text", "position"])
+    if running and splitting is None:
+        # For `read_labels` to compare the two cuts. As one string, since pandas copies attrs at every step.
+        table.attrs["running_texts"] = json.dumps(running)
     return table.sort_values(["topic", "document", "sentence"], ignore_index=True)

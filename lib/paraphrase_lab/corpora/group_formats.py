@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import warnings
 from collections.abc import Iterable, Iterator
 
 import pandas as pd
@@ -17,10 +16,10 @@ from paraphrase_lab.corpora.columns import (
     source_name,
 )
 from paraphrase_lab.corpora.decoding import decode
-from paraphrase_lab.corpora.skipped import listing, warn_skipped
+from paraphrase_lab.corpora.skipped import listing, warn, warn_skipped
 from paraphrase_lab.corpora.sources import File
 from paraphrase_lab.corpora.tables import is_workbook
-from paraphrase_lab.errors import InputError, InputWarning
+from paraphrase_lab.errors import InputError
 
 Entry = tuple[int, str, str, str]  # line, group, text, gloss
 
@@ -105,9 +104,10 @@ def _opaque_name(english: str) -> str:
 def _looks_tabular(lines: list[str]) -> bool:
     """Tabs, a row of known headings, or a short key before a separator on nearly every line."""
     headings = re.compile(f"{LAYOUT.headings['text']}|{LAYOUT.headings['group']}")
-    for line in lines[:5]:
-        cells = re.split("[,;|]", line)
-        if len(cells) > 1 and any(headings.fullmatch(bare(cell)) for cell in cells):
+    for n, line in enumerate(lines[:5]):
+        known = sum(bool(headings.fullmatch(bare(cell))) for cell in re.split("[,;|]", line))
+        divided = all(re.search("[,;|]", row) for row in lines[n:])
+        if known > 1 or (known and divided and not line.endswith((".", "!", "?"))):
             return True
     keyed = sum(bool(re.match(r'"?[\w-]+"?[,;|](?! )|[{\[]\s*"', line, re.ASCII)) for line in lines)
     return keyed > 0.8 * len(lines) or any("\t" in line.strip() for line in lines)
@@ -142,7 +142,7 @@ def _staple(lines: list[str], shown: str) -> Iterator[Entry]:
     warn_skipped(shown, "line", "above the first prompt", titles)
     if any(has_weight.values()) and (odd := [number for number, has in has_weight.items() if not has]):
         message = f"{shown}: kept lines with no weight ({listing(odd)}); check that they are translations."
-        warnings.warn(message, InputWarning, stacklevel=2)
+        warn(message, odd)
 
 
 def _blocks(lines: list[str], shown: str) -> list[Entry]:

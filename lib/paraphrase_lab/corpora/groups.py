@@ -21,7 +21,9 @@ INVISIBLE = re.compile(r"[\x00\u200b\ufeff]")
 LINE_BREAK = re.compile(r"\s*[\n\r\t\u2028]\s*")
 
 
-def read_groups(source: Source, *, columns: Columns | None = None) -> pd.DataFrame:
+def read_groups(
+    source: Source, *, columns: Columns | None = None, encoding: str | None = None
+) -> pd.DataFrame:
     """A row per sentence: `group`, `text`, and `gloss` where the source has English glosses.
 
     Text is in NFKC. Groups that share a sentence are merged, so every sentence appears once.
@@ -31,7 +33,7 @@ def read_groups(source: Source, *, columns: Columns | None = None) -> pd.DataFra
         return _tidy(read_group_table(source, columns), source_name(source))
     if name := catalogue_name(source, 1, columns):
         return _tidy(_read_named(name), name)
-    files = list_files(source)
+    files = list_files(source, encoding=encoding)
     if patterns := [file for file in files if file.suffix == ".cells"]:
         warn_skipped(
             str(source), "file", "not ending in .cells", [f.name for f in files if f not in patterns]

@@ -12,7 +12,8 @@ from paraphrase_lab.errors import InputError
 PAPER_TOPIC = "SMK"
 PAPER_REGIONS = ("ENS", "SIN")
 # W_ENS_SMK0_004_XX_1.txt, or WE_CHN_PTJ0_001_B1_1.txt: region, topic, writer, level.
-ESSAY = re.compile(r"WE?_([A-Z]{3})_([A-Z]{3})\d?_(\d{3,})_[A-Z][A-Z\d]_\d\.TXT")
+# The Edited Essays module has each as written, *_ORIG.txt, and as corrected, *_EDIT.txt.
+ESSAY = re.compile(r"WE?_([A-Z]{3})_([A-Z]{3})\d?_(\d{3,})_[A-Z][A-Z\d]_\d(_ORIG|_EDIT)?\.TXT")
 TAGGED_WORD = re.compile(r"\S[_/\t][A-Z]{2,4}[\d$]?(?=\s)")
 
 
@@ -24,9 +25,13 @@ def icnale_essays(
     files: list[File], shown: str, topic: str | None, regions: str | Sequence[str] | None
 ) -> list[tuple[str, str, str, str]]:
     """Topic, side, name and text. The regions are the sides, unless there is only one."""
+    matches = {file: ESSAY.fullmatch(file.name.name.upper()) for file in files}
+    versions = {match[4] or "" for match in matches.values() if match} - {"_EDIT"}
+    if not versions:
+        raise InputError(f"{shown} has only ICNALE's corrected essays; give the Written Essays module.")
     copies, others = defaultdict(list), []
-    for file in files:
-        if match := ESSAY.fullmatch(file.name.name.upper()):
+    for file, match in matches.items():
+        if match and (match[4] or "") == min(versions):
             copies[match[1], match[2], match[3]].append(file)
         else:
             others.append(file.name.name)

@@ -1,8 +1,12 @@
 """Judgements of sentence pairs, tied to the sentences of a table of documents."""
 
 import difflib
+import json
 import re
+import warnings
 from collections import defaultdict
+from collections.abc import Container, Sequence
+from itertools import accumulate, pairwise
 from typing import Any
 
 import pandas as pd
@@ -18,14 +22,16 @@ from paraphrase_lab.corpora.columns import (
     whole_number,
 )
 from paraphrase_lab.corpora.documents import read_documents
-from paraphrase_lab.corpora.skipped import warn_skipped
+from paraphrase_lab.corpora.skipped import listing, warn, warn_skipped
 from paraphrase_lab.corpora.sources import File, Source, catalogue_name, list_files, only_file
-from paraphrase_lab.errors import InputError
+from paraphrase_lab.errors import InputError, InputWarning
 from paraphrase_lab.files import resource
 from paraphrase_lab.text.digest import sentence_digest
+from paraphrase_lab.text.sentences import split_sentences
 
 LABELS = ("paraphrase", "related", "unrelated")  # the paper's categories 1, 2 and 3
 HALVES = {"": "", "development": "development", "dev": "development", "test": "test"}
+KINDS = ("person", "model")
 COLUMNS = ["document_a", "sentence_a", "document_b", "sentence_b", "label", "judge", "half", "origin"]
 LAYOUT = Layout(
     headings={
@@ -39,30 +45,96 @@ LAYOUT = Layout(
         "judge": r"judge|annotator|rater",
         "half": r"half|split",
         "origin": r"origin",
+        "kind": r"kind",
     },
     required=["document_a", "document_b", "label"],
     example='{"document_a": "left", "sentence_a": "i", "document_b": "right", "sentence_b": "j", ...}',
 )
+Renumbering = dict[str, dict[int, int | None]]  # document → old number → today's, or None if cut anew
 
 
 class _Unplaced(Exception):
     """A row is sound but fits no sentence of these documents. The argument is the reason."""
 
 
-def read_labels(source: Source, documents: Source, *, columns: Columns | None = None) -> pd.DataFrame:
+def read_labels(
+    source: Source, documents: Source, *, columns: Columns | None = None, encoding: str | None = None
+) -> pd.DataFrame:
     """A row per pair and judge, with `document_a` < `document_b`. A pair with no row is unknown.
 
-    The columns are `document_a`, `sentence_a`, `document_b`, `sentence_b`, `label`, `judge`, `half` and
-    `origin`. A file names its sentences by number or by digest; where it has both, the digest decides.
+    The columns are `document_a`, `sentence_a`, `document_b`, `sentence_b`, `label`, `judge`, `half`,
+    `origin`, and `kind` if the source has it. A file names its sentences by number or by digest; where it
+    has both, the digest decides. Unless `documents` were read with `splitting`, numbers count version 0.1's
+    sentences, and are changed, with a warning, to those that the same sentences have in `documents`.
     """
     if not isinstance(documents, pd.DataFrame) or not {"document", "sentence", "text"} <= set(documents):
-        documents = read_documents(documents)
+        documents = read_documents(documents, encoding=encoding)
+    shown, table = _read_source(source, columns, encoding)
+    if renumbering := _renumbering(table, documents):
+        outcome = "Each label stays with its sentence, under today's number"
+        _warn_recut(shown, list(renumbering), outcome, "Give read_documents")
+    return _place(shown, table, documents, renumbering, stored=bool(catalogue_name(source, 2)))
+
+
+def read_labelled(
+    documents_source: Source,
+    labels_source: Source,
+    *,
+    documents_columns: Columns | None = None,
+    labels_columns: Columns | None = None,
+    topic: str | None = None,
+    regions: str | Sequence[str] | None = None,
+    encoding: str | None = None,
+    splitting: int | None = None,
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Documents and their labels. Where today's cuts would move a typed number, version 0.1's are used."""
+    options: dict[str, Any] = {"columns": documents_columns, "topic": topic, "regions": regions}
+    documents = read_documents(documents_source, **options, encoding=encoding, splitting=splitting)
+    shown, table = _read_source(labels_source, labels_columns, encoding)
+    if recut := list(_renumbering(table, documents)):
+        _warn_recut(shown, recut, "So all documents are cut as they were then", "Set")
+        with warnings.catch_warnings(action="ignore", category=InputWarning):  # given once already
+            documents = read_documents(documents_source, **options, encoding=encoding, splitting=1)
+    return documents, _place(shown, table, documents, {}, stored=bool(catalogue_name(labels_source, 2)))
+
+
+def _renumbering(table: pd.DataFrame, documents: pd.DataFrame) -> Renumbering:
+    """For the documents that are labelled by number, and whose two cuts differ."""
+    texts = json.loads(documents.attrs.get("running_texts", "{}"))
+    numbered = {
+        _document(row[f"document_{side}"], texts)
+        for row in table[table["label"] != ""].to_dict("records")
+        for side in "ab"
+        if not row.get(f"digest_{side}")
+    }
+    renumbering = {}
+    for name in sorted(numbered & texts.keys()):
+        old, new = (_spans(split_sentences(texts[name], splitting)) for splitting in (1, 2))
+        if old != new:
+            renumbering[name] = {number: new.get(span) for span, number in old.items()}
+    return renumbering
+
+
+def _spans(sentences: list[str]) -> dict[tuple[int, int], int]:
+    """Each sentence's number by its place in the text, which also tells repeated sentences apart."""
+    ends = accumulate((len("".join(sentence.split())) for sentence in sentences), initial=0)
+    return {span: number for number, span in enumerate(pairwise(ends), 1)}
+
+
+def _warn_recut(shown: str, names: list[str], outcome: str, verb: str) -> None:
+    warn(
+        f"{shown} numbers sentences, and version 0.1 cut {len(names):,} of its documents differently "
+        f"({listing(names)}). {outcome}. {verb} splitting=1 if the numbers are from then, or else 2.",
+        names,
+    )
+
+
+def _place(
+    shown: str, table: pd.DataFrame, documents: pd.DataFrame, renumbering: Renumbering, stored: bool
+) -> pd.DataFrame:
     digests: dict[str, dict[int, str]] = defaultdict(dict)
     for document, number, text in documents[["document", "sentence", "text"]].itertuples(index=False):
         digests[document][number] = sentence_digest(text)
-
-    name = catalogue_name(source, 2, columns)
-    shown, judge, table = _read_source(source, name, columns)
     labelled: dict[tuple[str, int, str, int, str], tuple[Any, tuple[str, str, str]]] = {}
     skipped = defaultdict(list)
     for number, row in zip(table.index, table.to_dict("records"), strict=True):
@@ -71,13 +143,13 @@ def read_labels(source: Source, documents: Source, *, columns: Columns | None = 
             if not row["label"]:
                 raise _Unplaced("with no label")
             verdict = (_label(row["label"], where), _half(row.get("half", ""), where), row.get("origin", ""))
-            a, b = sorted(_sentence(row, side, digests, where, stored=bool(name)) for side in "ab")
+            a, b = sorted(_sentence(row, side, digests, renumbering, where, stored) for side in "ab")
         except _Unplaced as reason:
             skipped[str(reason)].append(number)
             continue
         if a[0] == b[0]:
             raise InputError(f"{where}: both sentences are from {a[0]}; a pair joins two documents.")
-        first, earlier = labelled.setdefault((*a, *b, row.get("judge") or judge), (number, verdict))
+        first, earlier = labelled.setdefault((*a, *b, row["judge"]), (number, verdict))
         if earlier[:2] != verdict[:2]:
             raise InputError(
                 f"{where} contradicts row {first} on the same pair; keep one, or name the judges."
@@ -91,20 +163,38 @@ def read_labels(source: Source, documents: Source, *, columns: Columns | None = 
             f"{shown}: every row is one {' or '.join(skipped)}; give labels for these documents."
         )
     rows = [(*key[:4], label, key[4], half, origin) for key, (_, (label, half, origin)) in labelled.items()]
-    return pd.DataFrame(rows, columns=COLUMNS).sort_values([*COLUMNS[:4], "judge"], ignore_index=True)
+    labels = pd.DataFrame(rows, columns=COLUMNS).sort_values([*COLUMNS[:4], "judge"], ignore_index=True)
+    kinds = _kinds(table, shown) if "kind" in table else {}
+    return labels.assign(kind=[kinds.get(judge, "") for judge in labels["judge"]]) if kinds else labels
 
 
-def _read_source(source: Source, name: str | None, columns: Columns | None) -> tuple[str, str, pd.DataFrame]:
-    """What messages call the source, the judge of rows that name none, and its rows."""
+def _kinds(table: pd.DataFrame, shown: str) -> dict[str, str]:
+    """Whether each judge is a person or a model. A column that says neither is about something else."""
+    written = table[table["kind"] != ""]
+    if not written["kind"].map(bare).isin(KINDS).any():
+        warn_skipped(shown, "column", "that says neither person nor model", ["kind"] * (len(written) > 0))
+        return {}
+    kinds: dict[str, str] = {}
+    for number, judge, kind in written[["judge", "kind"]].itertuples():
+        if bare(kind) not in KINDS or kinds.setdefault(judge, bare(kind)) != bare(kind):
+            raise InputError(
+                f"{shown}, row {number}: the kind is {kind[:40]!r}; give each judge one of {KINDS}."
+            )
+    return kinds
+
+
+def _read_source(source: Source, columns: Columns | None, encoding: str | None) -> tuple[str, pd.DataFrame]:
+    """What messages call the source, and its rows, each with a judge."""
+    name = catalogue_name(source, 2, columns)
     if name == "aesop":
-        return name, "", aesop_labels()
+        return name, aesop_labels()
     opened: File | pd.DataFrame
     if isinstance(source, pd.DataFrame):
         opened = source
     elif name:
         opened = list_files(resource("data", "labels", f"{name}.csv"), f"data/labels/{name}.csv")[0]
     else:
-        opened = only_file(list_files(source), str(source))
+        opened = only_file(list_files(source, encoding=encoding), str(source))
     shown = source_name(opened)
     if isinstance(opened, File) and re.fullmatch(r"category-\d+", opened.name.stem):
         raise InputError(
@@ -113,13 +203,15 @@ def _read_source(source: Source, name: str | None, columns: Columns | None) -> t
     table = read_table(opened, LAYOUT, columns)
     if "judge" in table and (table["judge"] != "").any():
         table["judge"] = fill_down(table, "judge", shown).to_numpy()
+    else:
+        table["judge"] = opened.name.stem if isinstance(opened, File) else "unnamed"
     for side in "ab":
         if f"sentence_{side}" not in table and f"digest_{side}" not in table:
             raise InputError(
                 f"{shown}: none of {table.attrs['unused']} is known as sentence_{side} or digest_{side}; "
                 f"use columns={LAYOUT.example}."
             )
-    return shown, opened.name.stem if isinstance(opened, File) else "unnamed", table
+    return shown, table
 
 
 def _label(text: str, where: str) -> str:
@@ -138,13 +230,20 @@ def _half(text: str, where: str) -> str:
     return HALVES[bare(text)]
 
 
+def _document(written: str, names: Container[str]) -> str:
+    return written if written in names else written.replace("\\", "/").removesuffix(".txt")
+
+
 def _sentence(
-    row: dict[Any, str], side: str, digests: dict[str, dict[int, str]], where: str, stored: bool
+    row: dict[Any, str],
+    side: str,
+    digests: dict[str, dict[int, str]],
+    renumbering: Renumbering,
+    where: str,
+    stored: bool,
 ) -> tuple[str, int]:
     """Stored labels may cover more documents than were given. In a typed file, an unknown name is a slip."""
-    document, digest = row[f"document_{side}"], row.get(f"digest_{side}", "").lower()
-    if document not in digests:
-        document = document.replace("\\", "/").removesuffix(".txt")
+    document, digest = _document(row[f"document_{side}"], digests), row.get(f"digest_{side}", "").lower()
     if document not in digests:
         if stored or digest:
             raise _Unplaced("on a document that was not given")
@@ -153,6 +252,14 @@ def _sentence(
     sentences, written = digests[document], row.get(f"sentence_{side}", "")
     if not digest:
         number = whole_number(written, where)
+        if document in renumbering:
+            if number not in renumbering[document]:
+                raise InputError(
+                    f"{where}: {document} had no sentence {number} in version 0.1; set splitting=2."
+                )
+            if (today := renumbering[document][number]) is None:
+                raise _Unplaced("on a sentence that only splitting=1 gives")
+            number = today
         if number in sentences:
             return document, number
         if stored:
@@ -161,8 +268,10 @@ def _sentence(
     matches = [number for number, its_digest in sentences.items() if its_digest == digest]
     if len(matches) > 1 and written and whole_number(written, where) in matches:
         return document, whole_number(written, where)
-    if len(matches) != 1:
+    if not matches:
         raise _Unplaced(
-            f"whose digest matches {'several sentences' if matches else 'no sentence'} of its document"
+            "whose digest matches no sentence of its document, edited or cut anew (try splitting=1)"
         )
+    if len(matches) > 1:
+        raise _Unplaced("whose digest matches several sentences of its document")
     return document, matches[0]

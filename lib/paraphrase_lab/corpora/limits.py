@@ -2,7 +2,8 @@
 
 from paraphrase_lab.errors import InputError
 
-MAX_SENTENCE_CHARACTERS = 2_000
+MAX_SENTENCE_CHARACTERS = 2_000  # in groups, and to be shortened
+MAX_DOCUMENT_SENTENCE_CHARACTERS = 20_000  # a learner may write a whole essay with no full stop
 MAX_GROUP_SENTENCES = 20_000  # clustering holds a distance for every two sentences of a group
 MAX_EXPANDED_SENTENCES = 5_000_000  # from all the .cells files of a corpus
 MAX_CELL_DEPTH = 50

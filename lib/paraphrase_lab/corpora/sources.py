@@ -10,7 +10,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import Any, TypeAlias
@@ -29,11 +29,12 @@ SYSTEM_FILE = re.compile(r"\..*|~\$.*|__MACOSX|Thumbs\.db|desktop\.ini", re.IGNO
 NOTES_FILE = re.compile(r"readme|licen[cs]e|_about", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class File:
     shown: str  # what messages call it
     stored_as: PurePosixPath  # within its folder or archive
     load: Callable[[], bytes]
+    encoding: str | None = None  # where the user named one
 
     @property
     def name(self) -> PurePosixPath:
@@ -76,13 +77,13 @@ def catalogue_name(source: Source, part: int, columns: object = None) -> str | N
         return None
     if CATALOGUE[source].part != part:
         names = [corpus.name for corpus in CATALOGUE.values() if corpus.part == part]
-        raise InputError(f"{source} is not a corpus of Part {part}; use {listing(names)} or a path.")
+        raise InputError(f"{source} is not a corpus of Part {part}; use {', '.join(names)} or a path.")
     if columns:
         raise InputError(f"{source} is a named corpus, which takes no columns; write ./{source} for a path.")
     return source
 
 
-def list_files(source: str | Path, shown: str | None = None) -> list[File]:
+def list_files(source: str | Path, shown: str | None = None, encoding: str | None = None) -> list[File]:
     """Sorted by name. A path may continue into a zip: `tapaco.zip/tapaco_v1.0/ja.txt`."""
     if not isinstance(source, str | Path) or not str(source).strip():
         raise InputError(f"{source!r} is no source; give a corpus's name, a path or a DataFrame.")
@@ -94,14 +95,14 @@ def list_files(source: str | Path, shown: str | None = None) -> list[File]:
         names = (p.relative_to(path).as_posix() for p in path.rglob("*") if p.is_file())
         files = [File(f"{shown}/{name}", _portable(name), (path / name).read_bytes) for name in names]
     elif path.exists():
-        return [File(shown, _portable(path.name), path.read_bytes)]
+        return [File(shown, _portable(path.name), path.read_bytes, encoding)]
     else:
         names_known = ", ".join(corpus.name for corpus in CATALOGUE.values() if corpus.part)
         raise InputError(f"{shown}: no such file or folder; give a path or one of {names_known}.")
     files = [file for file in files if not any(map(SYSTEM_FILE.fullmatch, file.name.parts))]
     notes = sorted(str(file.name) for file in files if NOTES_FILE.fullmatch(file.name.stem))
     warn_skipped(shown, "file", "of notes on the corpus", notes)
-    files = [file for file in files if str(file.name) not in notes]
+    files = [replace(file, encoding=encoding) for file in files if str(file.name) not in notes]
     if not files:
         raise InputError(f"{shown} holds no files to read; check the path.")
     return sorted(files, key=lambda file: file.name.parts)

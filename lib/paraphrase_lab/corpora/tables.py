@@ -1,18 +1,17 @@
-"""The rows of a CSV, TSV or xlsx file, as text. `NA`, `null` and `007` stay what they are."""
+"""The rows of a CSV file, a TSV file or a workbook, as text. `NA`, `null` and `007` stay what they are."""
 
 import csv
 import datetime
 import io
 import re
-import warnings
 import zipfile
-from collections import Counter
-from itertools import islice
+from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-import openpyxl
 import pandas as pd
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from paraphrase_lab.corpora.decoding import decode
 from paraphrase_lab.corpora.skipped import warn_skipped
@@ -22,6 +21,9 @@ from paraphrase_lab.errors import InputError
 Rows = list[tuple[int, list[str]]]
 
 SEPARATORS = "\t;,|"  # in order of preference: the earlier are rarer inside sentences
+HEADINGS_WITHIN_ROWS = 30
+DECLARED_SEPARATOR = re.compile(r'\A"?sep=(.)"?\n')  # Excel obeys this line and hides it
+FAILED_FORMULAS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"}
 
 
 def read_rows(path: str | Path) -> Rows:
@@ -41,12 +43,13 @@ def read_sheets(file: File) -> dict[str, Rows]:
 
 
 def is_workbook(file: File) -> bool:
-    return file.data.startswith(b"PK\x03\x04")
+    return file.data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))  # xlsx or ods; xls
 
 
 def cell_text(value: Any) -> str:
     if isinstance(value, str):
-        return value.strip()
+        text = value.replace("_x000D_", "\r").replace("\r\n", "\n").strip()
+        return "" if text in FAILED_FORMULAS else text
     if pd.isna(value) is True:
         return ""
     if isinstance(value, float) and value.is_integer():
@@ -54,12 +57,25 @@ def cell_text(value: Any) -> str:
     return str(value).removesuffix(" 00:00:00") if isinstance(value, datetime.datetime) else str(value)
 
 
+def find_separator(text: str) -> str:
+    """From the heading line: the first that shares a separator with the next, and is no title in prose."""
+    if declared := DECLARED_SEPARATOR.match(text):
+        return declared[1]
+    unquoted = re.sub(r'"[^"]*"', "x", text[:100_000])
+    lines = [line[:1000] for line in unquoted.split("\n") if line.strip()][:HEADINGS_WITHIN_ROWS]
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(SEPARATORS)
+    for line, following in pairwise([*lines, SEPARATORS]):
+        shared = "".join(mark for mark in SEPARATORS if mark in line and mark in following)
+        if shared and not (shared == "," and ", " in line and re.search(r"\w \w+ \w", line)):
+            with suppress(csv.Error):
+                return sniffer.sniff(line, shared).delimiter
+    return ","
+
+
 def _delimited_rows(text: str, shown: str) -> Rows:
     csv.field_size_limit(2**31 - 1)  # a cell may be a whole document
-    if declared := re.match(r'"?sep=(.)"?\n', text):  # Excel obeys this line and hides it
-        separator, text = declared[1], text[declared.end() :]
-    else:
-        separator = max(SEPARATORS, key=lambda separator: _regularity(text[:100_000], separator))
+    separator, text = find_separator(text), DECLARED_SEPARATOR.sub("", text)
     records: list[list[str]] = []
     try:
         for record in csv.reader(io.StringIO(text), delimiter=separator, strict=True, skipinitialspace=True):
@@ -75,38 +91,27 @@ def _delimited_rows(text: str, shown: str) -> Rows:
         unquoted = True
     if unquoted:
         records = [line.split("\t") for line in text.split("\n")]
-    stripped = ([cell.strip() for cell in record] for record in records)
+    stripped = ([cell_text(cell) for cell in record] for record in records)
     return [(number, cells) for number, cells in enumerate(stripped, 1) if any(cells)]
 
 
-def _regularity(text: str, separator: str) -> int:
-    """The rows that this separator divides, plus those that it divides in the commonest way."""
-    records = islice(csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True), 200)
-    widths = Counter(len(record) for record in records if len(record) > 1)
-    return widths.total() + max(widths.values(), default=0)
-
-
 def _workbook_sheets(file: File) -> dict[str, Rows]:
-    with unpacking(file.shown), zipfile.ZipFile(io.BytesIO(file.data)) as archive:
-        require_unpackable(file.shown, sum(member.file_size for member in archive.infolist()))
-        parts = [name for name in archive.namelist() if name.startswith("xl/worksheets/")]
-        merged = any(b"mergeCell " in archive.read(name) for name in parts)
+    if file.data.startswith(b"PK"):
+        with unpacking(file.shown), zipfile.ZipFile(io.BytesIO(file.data)) as archive:
+            require_unpackable(file.shown, sum(member.file_size for member in archive.infolist()))
     try:
-        with warnings.catch_warnings(action="ignore", category=UserWarning):  # about styles that it drops
-            # The read-only mode is faster, but does not see merged cells.
-            book = openpyxl.load_workbook(io.BytesIO(file.data), read_only=not merged, data_only=True)
-            visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            return {sheet.title: _sheet_rows(sheet, merged) for sheet in visible}
-    except (KeyError, ValueError, OSError, SyntaxError) as error:
-        raise InputError(f"{file.shown} is not a readable workbook; save it as xlsx or CSV.") from error
+        book = CalamineWorkbook.from_filelike(io.BytesIO(file.data))
+        visible = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+        return {name: _sheet_rows(book.get_sheet_by_name(name)) for name in visible}
+    except CalamineError as error:
+        raise InputError(
+            f"{file.shown} is not a readable workbook; save it as xlsx or CSV, with no password."
+        ) from error
 
 
-def _sheet_rows(sheet: Any, merged: bool) -> Rows:
-    if not merged:
-        sheet.reset_dimensions()  # some programs record too small a size
-    grid = [[cell_text(value) for value in row] for row in sheet.iter_rows(values_only=True)]
-    for span in sheet.merged_cells.ranges if merged else []:
-        for row in grid[span.min_row : span.max_row]:
-            row[span.min_col - 1] = grid[span.min_row - 1][span.min_col - 1]
-    width = max(map(len, grid), default=0)
-    return [(number, row + [""] * (width - len(row))) for number, row in enumerate(grid, 1) if any(row)]
+def _sheet_rows(sheet: CalamineSheet) -> Rows:
+    grid = [[cell_text(value) for value in row] for row in sheet.to_python(skip_empty_area=False)]
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or []:
+        for row in grid[top + 1 : bottom + 1]:
+            row[left : left + 1] = grid[top][left : left + 1]
+    return [(number, row) for number, row in enumerate(grid, 1) if any(row)]

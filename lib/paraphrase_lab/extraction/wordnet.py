@@ -18,6 +18,13 @@ _ENDINGS = {
     "v": [("s", ""), ("ies", "y"), ("es", "e"), ("es", ""), ("ed", "e"), ("ed", ""), ("ing", "e"),
           ("ing", "")],
 }  # fmt: skip
+# WordNet has no function words, only their homographs: "was" is Washingtons, and "he" is helium.
+_AUXILIARIES = frozenset("be am is are was were been being do does did have has had having".split())
+_FUNCTION_WORDS = frozenset(
+    """a an the this these those i me my we us our you he him his she her it its they them who why
+    as at by for in of off on out over to up down above till while and but or nor so then there here no
+    can may might must shall will s t d m re ll ve""".split()
+)
 
 
 class WordNet:
@@ -43,15 +50,27 @@ class WordNet:
             for part in _ENDINGS
         }
 
+    def senses(self, word: str, part: str) -> list[int]:
+        """The commonest sense of a word, and of its dictionary form: "glasses" are spectacles, and glass."""
+        if word in _FUNCTION_WORDS or (part == "n" and word in _AUXILIARIES):
+            return []
+        first = self._first[part]
+        irregular = self._irregular[part].get(word, [])
+        regular = [word.removesuffix(end) + base for end, base in _ENDINGS[part] if word.endswith(end)]
+        bases = [first[base] for base in irregular or regular if base in first]
+        if word not in first:
+            return bases if irregular else bases[:1]
+        if word in irregular or word.endswith("ss"):  # "bed" and "boss" only look inflected
+            return [first[word]]
+        # So does "species", whose would-be base nobody was seen to use.
+        return [
+            first[word],
+            *[base for base in bases if self.counts[base] or not self.counts[first[word]]][:1],
+        ]
+
     def first_sense(self, word: str, part: str) -> int | None:
         """The commonest sense of a word, or else of its dictionary form."""
-        senses = self._first[part]
-        if word in senses:
-            return senses[word]
-        bases = self._irregular[part].get(word) or [
-            word.removesuffix(ending) + base for ending, base in _ENDINGS[part] if word.endswith(ending)
-        ]
-        return next((senses[base] for base in bases if base in senses), None)
+        return next(iter(self.senses(word, part)), None)
 
     def hypernyms(self, sense: int) -> list[int]:
         return self._hypernyms[self._starts[sense] : self._starts[sense + 1]].tolist()
@@ -84,7 +103,7 @@ def word_similarities(words: Sequence[str], *, cut: float = CUT, parts: str = "n
         (i, ancestor, lost)
         for i, word in enumerate(words)
         for part in parts
-        if (sense := net.first_sense(word, part)) is not None
+        for sense in net.senses(word, part)
         for ancestor, lost in net.climbs(sense, limit).items()
     ]
     climbs += [(i, -1 - i, 0.0) for i in range(len(words))]  # Every word meets itself, in WordNet or not.

@@ -2,36 +2,78 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
-import pysbd
+import sentencex
 
-# "bad.We" and "bad!!So", but not "U.S.", "3.5", "Ph.D." or "example.com".
-MISSING_SPACE = re.compile(r"(?:(?<=[a-z0-9)%]{2}\.)|(?<=[\w!?][!?]))(?=[A-Z][a-z]|I[ '’]|A )")
+from paraphrase_lab.errors import InputError
+from paraphrase_lab.text.first_cuts import MISSING_SPACE, PLAIN_END, first_cuts
+
 LIST_ITEM = re.compile(r"(?:[-*•]|\d{1,2}[.)])\s")
-# pysbd uses these as its own placeholders, and drops or rewrites a sentence that holds one.
-RESERVED = re.compile("[∯∮♨☝☉☈☇☄♬♭ȸȹƪ✂⌬⎋ᓰᓱᓳᓴᓷᓸ]")
-# pysbd misses these plain ends after an unclosed quote, and after words that it takes for states ("me.").
-PLAIN_END = re.compile(
-    r"(?<![\w.])(?!(?:vs|cf|al|dr|mrs?|ms|prof|st|mt|ie|eg|viz)\.)[a-z]{2,}"
-    r"(?:['\"’”]?[.!?]+|\.['\"’”]) (?=['\"‘“]?[A-Z])"
-)
-# It also cuts before "1)" in the middle of a sentence.
-AFTER_FINAL_MARK = re.compile(r"[.!?…。！？]['\"’”)\]]* ")
 WIDEST_WRAPPED_LINE = 200
 
-
-def split_sentences(text: str) -> list[str]:
-    """The sentences of a text. Only whitespace changes: no other character is lost or added."""
-    return [
-        sentence
-        for paragraph in _paragraphs(text)
-        for sentence in _split_paragraph(MISSING_SPACE.sub(" ", paragraph))
+_TITLE = r"(?i:vs|cf|dr|mrs?|ms|prof|st|mt|ie|eg|viz|e\.g|i\.e)"
+_SHORT = rf"(?:{_TITLE}|(?i:al|etc|govt?|dept|approx|esp|incl|min|max|hrs?|yrs?|inc|ltd|co|corp|fig|vol|pp))"
+_CAPITAL = r"(?:[A-Z][a-z]|I\b|A )"
+_OPENER = r"(?:The|This|That|These|There|They|It|We|He|She|You|I|But|So|However|If|In|When)\b(?!\.)"
+# After a stop with no space, a word that is not the end of an address or of a file's name.
+_WORD = (
+    r"(?!(?:com|org|net|edu|gov|info|txt|pdf|html?|docx?|csv|xlsx?|jpg|png|exe|zip)\b)"
+    r"(?:[a-z]{3,}|we|it|he|so|in|if|my|no|on|to|at|as|do|i|a)(?=[ ,'’])"
+)
+_SAID = r"(?:asked|asks|said|says|cried|shouted)\b"
+_CLOSERS = r"['\"’”)\]」』）]*"
+AFTER_FINAL_MARK = re.compile(rf"[.!?…]{_CLOSERS}(?:\[[\d, –-]{{1,20}}\]){{0,5}} ")
+# Ends that the splitter misses. Each match stops where the next sentence starts.
+ENDS = [
+    PLAIN_END,
+    *map(
+        re.compile,
+        [
+            rf"\w [.!?] ?(?={_CAPITAL}|{_WORD})",  # smoke .It    cafe . the
+            rf"(?<!\S)(?!{_SHORT}\.|www\.)[A-Za-z][a-z]+[.!?](?={_WORD})",  # health.we
+            rf"\b(?!{_TITLE}\.)[A-Z]{{2,}}\.(?={_CAPITAL})",  # TV.It
+            rf"[。！？]{_CLOSERS}(?![。！？」』）”’])",
+            rf"[a-z]\.(?:\[[\d, –-]{{1,20}}\]){{1,5}} (?={_CAPITAL})",  # cancer.[3] Waiters
+            rf"\bU\.S\.A\. (?={_CAPITAL})|\b(?:[A-Z]|[ap]\.m|etc)\. (?={_OPENER})",  # vitamin C. That
+            rf"\bNo\. (?={_CAPITAL})",
+            rf"[a-z]{{2}}[.!?] (?=[-–—]{{1,3}} ?{_CAPITAL})",  # no. -- The
+        ],
+    ),
+]
+# Places where it cuts, but should not.
+NOT_ENDS = [
+    re.compile(pattern)
+    for pattern in [
+        rf"\b{_TITLE}\. |\b(?:{_SHORT}|[A-Za-z]\.[A-Za-z])\. (?=[a-z\d(\[])",  # govt. should    al. [2011]
+        rf"[?!]['\"’”] (?=[a-z]|(?!{_OPENER})(?:[A-Z][\w.]* ){{1,2}}{_SAID})",
+        r"\. (?=\.)",  # . . .
     ]
+]
+
+
+def require_splitting(splitting: object) -> None:
+    if splitting not in (None, 1, 2):
+        raise InputError(f"splitting is {splitting!r}; use 1 for the cuts of version 0.1, or 2 for today's.")
+
+
+def split_sentences(text: str, splitting: int | None = None) -> list[str]:
+    """The sentences of a text. Only whitespace changes: no other character is lost or added."""
+    sentences = []
+    for paragraph in _paragraphs(text):
+        paragraph = MISSING_SPACE.sub(" ", paragraph)
+        letters = list(accumulate(map(str.isalpha, paragraph), initial=0))
+        cuts = [0]
+        for cut in sorted(first_cuts(paragraph) if splitting == 1 else _cuts(paragraph)):
+            # A list's number or stray punctuation is no sentence, and stays with its neighbour.
+            if letters[cuts[-1]] < letters[cut] < letters[-1]:
+                cuts.append(cut)
+        sentences += [paragraph[start:end].strip() for start, end in pairwise([*cuts, len(paragraph)])]
+    return sentences
 
 
 def _paragraphs(text: str) -> Iterator[str]:
-    """Join wrapped lines, at each of which pysbd would split."""
+    """Join wrapped lines, at each of which a splitter would cut. Both splittings depend on this."""
     lines = [" ".join(line.split()) for line in text.splitlines()]
     width = max(map(len, lines), default=0)
     paragraph: list[str] = []
@@ -52,26 +94,9 @@ def _is_wrapped(line: str, following: str, width: int) -> bool:
     return 0.7 * width <= len(line) + len(following.split()[0]) <= WIDEST_WRAPPED_LINE
 
 
-def _split_paragraph(paragraph: str) -> list[str]:
-    possible = {match.end() for match in AFTER_FINAL_MARK.finditer(paragraph)}
-    plain = {match.end() for match in PLAIN_END.finditer(paragraph)}
-    cuts = [0]
-    for cut in sorted(plain | possible.intersection(_pysbd_starts(paragraph))):
-        # A list's number or stray punctuation is no sentence, and stays with its neighbour.
-        if _has_word(paragraph[cuts[-1] : cut]) and _has_word(paragraph[cut:]):
-            cuts.append(cut)
-    return [paragraph[start:end].strip() for start, end in pairwise([*cuts, len(paragraph)])]
+def _cuts(paragraph: str) -> set[int]:
+    def after(*patterns: re.Pattern[str]) -> set[int]:
+        return {match.end() for pattern in patterns for match in pattern.finditer(paragraph)}
 
-
-def _pysbd_starts(paragraph: str) -> Iterator[int]:
-    """Only offsets are taken from pysbd, so it cannot lose text."""
-    masked = RESERVED.sub("x", paragraph)
-    searched = 0
-    for piece in map(str.strip, pysbd.Segmenter(language="en", clean=False).segment(masked)):
-        if (start := masked.find(piece, searched)) >= 0:
-            searched = start + len(piece)
-            yield start
-
-
-def _has_word(text: str) -> bool:
-    return any(map(str.isalpha, text))
+    starts = set(accumulate(map(len, sentencex.segment("en", paragraph))))
+    return (starts & after(AFTER_FINAL_MARK) | after(*ENDS)) - after(*NOT_ENDS)
