@@ -56,6 +56,7 @@ def test_a_guessed_encoding_is_announced(tmp_path):
     [
         ("cut.csv", JAPANESE.encode()[:-2], "line 2: is cut short"),
         ("mixed.csv", JAPANESE.encode() + JAPANESE.encode("cp932"), "line 3: .* mixes encodings"),
+        ("stray.csv", "é,ã\nç,õ\n".encode() + b"caf\xe9", "line 3: .* mixes encodings"),
         ("old.xls", b"\xd0\xcf\x11\xe0" + bytes(100), "not a readable workbook"),
         ("nul.csv", b"group,text\n1,a\0\n1,bc\n2,d\n", "is not text"),
         ("quote.csv", 'a,b\n1,"open\n2,next\n', "row 2: a quotation mark"),
@@ -132,7 +133,7 @@ def test_one_curly_quote_in_a_long_text(tmp_path, encoding):
     assert read_text(saved(tmp_path, "a.txt", text.encode(encoding))) == text
 
 
-@given(st.text('a窓0 ,;|"\né♨—’'))
+@given(st.text('a窓0 ,;|"\né♨—’\ufffd'))
 def test_utf8_is_never_read_as_anything_else(tmp_path_factory, text):
     assert read_text(saved(tmp_path_factory.mktemp("text"), "a.txt", text)) == text
 

@@ -204,6 +204,7 @@ def test_tatoeba(public):
 def test_snow(public):
     public("snow")
     groups = read_groups("snow")
+    assert not groups["text"].str.contains("_x0008_|\b").any()  # a backspace, as Excel stores it
     assert (len(groups), groups["group"].nunique(), list(groups)) == (
         135_670,
         75_267,

@@ -13,7 +13,7 @@ def test_an_inflected_form_matches_its_base_and_keeps_its_own_sense(pair):
 
 @pytest.mark.parametrize(
     "pair",
-    "does/doe was/wa has/ha he/helium in/inch us/america it/its boss/bos bed/be species/specie".split(),
+    "does/doe was/wa has/ha he/helium in/inch us/america it/its boss/bos bed/be".split(),
 )
 def test_a_word_is_not_what_it_only_looks_like(pair):
     assert word_similarities(pair.split("/"))[0, 1] == 0

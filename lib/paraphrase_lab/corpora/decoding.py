@@ -15,6 +15,7 @@ GUESSED = ["cp1251", "cp949", "gb18030"]  # rarer code pages pass for these, so 
 ENCODINGS = "utf_8 utf_16 utf_32 iso2022_jp iso2022_jp_ext cp1252 cp932 euc_jp mac_roman".split() + GUESSED
 WIDE = ["utf_16", "utf_32", "utf_16_le", "utf_16_be"]  # for text with NULs; any bytes would pass for these
 SURELY_UTF8 = re.compile(r"^\ufeff|[ぁ-ん]{3}|[a-z]’[a-z]")
+LONG_ASCII = re.compile(rb"([\0-\x7f]{20})[\0-\x7f]+([\0-\x7f]{20})")
 CONTROL = re.compile(r"[\x01-\x08\x0e-\x19]")
 REMEDY = "save it as UTF-8 text or xlsx, or name its encoding, as in encoding='cp1250'"
 
@@ -42,14 +43,17 @@ def decode(file: File) -> str:
 
 
 def _detect(file: File) -> str:
-    # The detector would read UTF-8 that is damaged, or full of symbols, as something else.
-    as_utf8 = file.data.decode("utf-8", "replace")
-    if SURELY_UTF8.search(as_utf8) or not re.search("[\0\x1b\ufffd]", as_utf8):
-        return "utf-8"
-    names = WIDE if b"\0" in file.data else ENCODINGS
-    # It must see the whole file: an essay may have a single curly quote.
+    data, names = file.data, WIDE if b"\0" in file.data else ENCODINGS
+    if names is ENCODINGS and b"\x1b$" not in data:  # which starts ISO-2022-JP
+        # The detector would read UTF-8 that is damaged, or full of symbols, as something else.
+        text = data.decode("utf-8", "replace")
+        broken = text.count("\ufffd") - data.count("\ufffd".encode())
+        not_ascii = len(text) - len(text.encode("ascii", "ignore"))
+        if broken <= not_ascii / 4 or SURELY_UTF8.search(text):
+            return "utf-8"
+        data = LONG_ASCII.sub(rb"\1 \2", data)  # or it would overlook an essay's one curly quote
     matches = charset_normalizer.from_bytes(
-        file.data, steps=1, chunk_size=len(file.data), threshold=0.5, cp_isolation=names
+        data, steps=1, chunk_size=len(data), threshold=0.5, cp_isolation=names
     )
     fits = [(match.chaos, names.index(name)) for match in matches for name in match.could_be_from_charset]
     encoding = names[min(fits)[1]] if fits else "utf-8"

@@ -17,7 +17,7 @@ from paraphrase_lab.corpora.skipped import warn_skipped
 from paraphrase_lab.corpora.sources import Source, catalogue_name, list_files, only_file
 from paraphrase_lab.errors import InputError
 
-INVISIBLE = re.compile(r"[\x00\u200b\ufeff]")
+INVISIBLE = re.compile(r"[\x00-\x08\u200b\ufeff]")
 LINE_BREAK = re.compile(r"\s*[\n\r\t\u2028]\s*")
 
 

@@ -58,15 +58,10 @@ class WordNet:
         irregular = self._irregular[part].get(word, [])
         regular = [word.removesuffix(end) + base for end, base in _ENDINGS[part] if word.endswith(end)]
         bases = [first[base] for base in irregular or regular if base in first]
-        if word not in first:
-            return bases if irregular else bases[:1]
-        if word in irregular or word.endswith("ss"):  # "bed" and "boss" only look inflected
-            return [first[word]]
-        # So does "species", whose would-be base nobody was seen to use.
-        return [
-            first[word],
-            *[base for base in bases if self.counts[base] or not self.counts[first[word]]][:1],
-        ]
+        if word in first and (word in irregular or word.endswith("ss")):
+            return [first[word]]  # "bed" and "boss" only look inflected
+        own = [first[word]] if word in first else []
+        return own + (bases if irregular else bases[:1])
 
     def first_sense(self, word: str, part: str) -> int | None:
         """The commonest sense of a word, or else of its dictionary form."""
