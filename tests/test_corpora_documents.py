@@ -287,6 +287,12 @@ def test_in_two_calls_a_number_follows_its_sentence():
     assert "splitting=1" in str(caught[0].message) and caught[1].message.places == ("1",)
 
 
+def test_numbers_into_joined_documents_are_not_taken_in_silence():
+    documents = pd.concat([read_documents(RECUT[:1]), read_documents(RECUT[1:])])
+    with pytest.warns(InputWarning, match=r"joined or renamed documents \(a, b\)"):
+        read_labels(NUMBERED, documents)
+
+
 def test_a_digest_of_a_recut_sentence_is_counted_and_not_moved():
     table = NUMBERED.assign(digest_a=[sentence_digest("We smoke .It is bad."), sentence_digest("Ban it.")])
     with pytest.warns(InputWarning, match="1 row whose digest matches no sentence"):

@@ -20,7 +20,7 @@ JUDGES = {
 LINK = re.compile(r"\((-?\d+), ?(-?\d+)\)")
 
 
-def aesop_documents() -> list[tuple[str, str, str, str | dict[int, str]]]:
+def aesop_documents() -> list[tuple[str, str, str, list[str]]]:
     """Topic, side, name and sentences. A topic is a set of texts that annotated pairs connect."""
     texts: dict[str, list[str]] = {}
     connected: dict[str, set[str]] = {}
@@ -29,10 +29,7 @@ def aesop_documents() -> list[tuple[str, str, str, str | dict[int, str]]]:
         texts |= pair
         topic = set(pair).union(*(connected.get(name, ()) for name in pair))
         connected |= dict.fromkeys(topic, topic)
-    return [
-        (min(connected[name]).replace("text", "fable"), "", name, dict(enumerate(texts[name], 1)))
-        for name in sorted(texts)
-    ]
+    return [(min(connected[name]).replace("text", "fable"), "", name, texts[name]) for name in sorted(texts)]
 
 
 def aesop_labels() -> pd.DataFrame:

@@ -90,7 +90,9 @@ def read_documents(
 
 def _read_named(name: str) -> list[Document]:
     if name == "aesop":
-        return aesop_documents()
+        return [
+            (topic, side, text, dict(enumerate(lines, 1))) for topic, side, text, lines in aesop_documents()
+        ]
     folder = fetch(name)
     if name == "essays":
         essays = _read_folder([file for file in list_files(folder, name) if file.suffix == ".txt"], name)
@@ -212,7 +214,6 @@ def _tidy(documents: Sequence[Document], shown: str, splitting: int | None) -> p
     if not rows:
         raise InputError(f"{shown} holds no sentences; give .txt files or a table of documents.")
     table = pd.DataFrame(rows, columns=["topic", "side", "document", "sentence", "text", "position"])
-    if running and splitting is None:
-        # For `read_labels` to compare the two cuts. As one string, since pandas copies attrs at every step.
-        table.attrs["running_texts"] = json.dumps(running)
+    # For `read_labels` to compare the two cuts. As one string, since pandas copies attrs at every step.
+    table.attrs["running_texts"] = json.dumps({} if splitting else running)
     return table.sort_values(["topic", "document", "sentence"], ignore_index=True)

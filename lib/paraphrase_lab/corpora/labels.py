@@ -70,7 +70,7 @@ def read_labels(
     if not isinstance(documents, pd.DataFrame) or not {"document", "sentence", "text"} <= set(documents):
         documents = read_documents(documents, encoding=encoding)
     shown, table = _read_source(source, columns, encoding)
-    if renumbering := _renumbering(table, documents):
+    if renumbering := _renumbering(shown, table, documents):
         outcome = "Each label stays with its sentence, under today's number"
         _warn_recut(shown, list(renumbering), outcome, "Give read_documents")
     return _place(shown, table, documents, renumbering, stored=bool(catalogue_name(source, 2)))
@@ -91,22 +91,30 @@ def read_labelled(
     options: dict[str, Any] = {"columns": documents_columns, "topic": topic, "regions": regions}
     documents = read_documents(documents_source, **options, encoding=encoding, splitting=splitting)
     shown, table = _read_source(labels_source, labels_columns, encoding)
-    if recut := list(_renumbering(table, documents)):
+    if recut := list(_renumbering(shown, table, documents)):
         _warn_recut(shown, recut, "So all documents are cut as they were then", "Set")
         with warnings.catch_warnings(action="ignore", category=InputWarning):  # given once already
             documents = read_documents(documents_source, **options, encoding=encoding, splitting=1)
     return documents, _place(shown, table, documents, {}, stored=bool(catalogue_name(labels_source, 2)))
 
 
-def _renumbering(table: pd.DataFrame, documents: pd.DataFrame) -> Renumbering:
+def _renumbering(shown: str, table: pd.DataFrame, documents: pd.DataFrame) -> Renumbering:
     """For the documents that are labelled by number, and whose two cuts differ."""
     texts = json.loads(documents.attrs.get("running_texts", "{}"))
+    names = set(documents["document"])
     numbered = {
-        _document(row[f"document_{side}"], texts)
+        _document(row[f"document_{side}"], names)
         for row in table[table["label"] != ""].to_dict("records")
         for side in "ab"
         if not row.get(f"digest_{side}")
     }
+    ours = "position" in documents and (texts or "running_texts" not in documents.attrs)
+    if ours and (untraced := sorted((numbered & names) - texts.keys())):
+        warn(
+            f"{shown} numbers sentences of saved, joined or renamed documents ({listing(untraced)}). "
+            "If the numbers are from version 0.1, read the documents with splitting=1, or labels may move.",
+            untraced,
+        )
     renumbering = {}
     for name in sorted(numbered & texts.keys()):
         old, new = (_spans(split_sentences(texts[name], splitting)) for splitting in (1, 2))
