@@ -1,5 +1,7 @@
 import csv
+import shutil
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -7,6 +9,7 @@ from openpyxl import load_workbook
 from openpyxl.comments import Comment
 
 from paraphrase_lab.errors import InputError, InputWarning
+from paraphrase_lab.judging import by_people, credit, grades
 from paraphrase_lab.judging.collect import collect, read_sheet, report, write_sheet
 from paraphrase_lab.judging.scales import ADEQUACY, CATEGORY, FRAGMENT
 from paraphrase_lab.judging.store import keys, load, save
@@ -30,8 +33,9 @@ def edit(path, **cells):
 
 
 def fill(path, judge="first"):
-    rows = enumerate(rows_of(path)[1:], 2)
-    edit(path, D2=judge, **{f"C{number}": int(TRUTH[row[-1][:16]]) for number, row in rows})
+    rows = list(enumerate(rows_of(path)[1:], 2))
+    given = {f"C{number}": int(TRUTH[row[-1][:16]]) for number, row in rows}
+    edit(path, D2=judge, **given, **{f"E{number}": "Yes" for number, _ in rows})
 
 
 def values(result):
@@ -75,7 +79,7 @@ def test_the_store_keeps_the_newer_value_and_every_concurrent_write(tmp_path):
     assert load(path).empty
     save(path, judgement(key, "NA", 1))
     save(path, judgement(key, "NA ", 2))
-    assert path.read_bytes() == f"key,judge,value\n{key},NA,2\n".encode()
+    assert path.read_bytes() == f"key,judge,value,kind,natural\n{key},NA,2,,\n".encode()
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda n: save(path, judgement(key, f"判定{n}", 3)), range(12)))
     assert len(load(path)) == 13
@@ -109,7 +113,7 @@ def test_a_category_sheet_hides_which_side_a_sentence_came_from(tmp_path):
 def test_a_filled_sheet_is_read_after_sorting_even_the_headings(tmp_path, sheet):
     fill(sheet)
     book = load_workbook(sheet)
-    book.active.move_range("A1:F3", rows=7)
+    book.active.move_range("A1:H3", rows=7)
     book.save(sheet)
     result = collect(ITEMS, ADEQUACY, tmp_path)
     assert (values(result), result.problems, result.sheet, len(result.pending)) == (TRUTH, [], None, 0)
@@ -157,7 +161,7 @@ def test_an_untouched_sheet_is_reused(tmp_path, sheet):
     assert list(tmp_path.glob("*.xlsx")) == [sheet]
 
 
-@pytest.mark.parametrize("entry", ["C2", "D2", "E3", "K40", "A2", "comment", "open"])
+@pytest.mark.parametrize("entry", ["C2", "D2", "E3", "F2", "G3", "K40", "A2", "comment", "open"])
 def test_a_sheet_with_any_entry_is_never_replaced(tmp_path, sheet, entry):
     if entry == "comment":
         book = load_workbook(sheet)
@@ -205,6 +209,7 @@ def test_the_widget_saves_each_click_goes_back_and_resumes(tmp_path):
     box = judging_widget(items, ADEQUACY, folder, judge="first")
     assert "&lt;b&gt;bold" in box.page.value and not folder.exists()
     box.buttons["2"].click()
+    box.buttons["no"].click()
     second_page = box.page.value
     box.back.click()
     box.buttons["5"].click()
@@ -212,6 +217,7 @@ def test_the_widget_saves_each_click_goes_back_and_resumes(tmp_path):
     resumed = judging_widget(items, ADEQUACY, folder, judge="first")
     assert resumed.page.value == second_page
     for _ in range(3):
+        resumed.buttons["yes"].click()
         resumed.buttons["1"].click()
     assert sorted(collect(items, ADEQUACY, folder).judgements["value"]) == ["1", "1", "5"]
     assert "0 of 3" in judging_widget(items, ADEQUACY, folder, judge="second").page.value
@@ -235,7 +241,7 @@ def test_a_blank_is_no_problem_once_answered_on_the_next_sheet(tmp_path, sheet):
 def test_a_larger_unfilled_sheet_is_kept_until_part_of_it_is_judged(tmp_path):
     sheet = collect(ITEMS, ADEQUACY, tmp_path).sheet
     assert collect(ITEMS[:3], ADEQUACY, tmp_path, shared=True).sheet == sheet and len(rows_of(sheet)) == 7
-    save(tmp_path / "judgements.csv", judgement(keys(ITEMS, ADEQUACY)[0], "first", "5"))
+    save(tmp_path / "judgements.csv", judgement(keys(ITEMS, ADEQUACY)[0], "first", "5").assign(natural="no"))
     assert collect(ITEMS, ADEQUACY, tmp_path, shared=True).sheet == sheet and len(rows_of(sheet)) == 6
 
 
@@ -248,10 +254,116 @@ def test_a_capital_letter_makes_no_second_judge(tmp_path):
 
 
 def test_a_partly_filled_sheets_blanks_make_one_note(tmp_path):
-    edit(collect(ITEMS, ADEQUACY, tmp_path).sheet, C2=5, D2="first", C3=7)
+    edit(collect(ITEMS, ADEQUACY, tmp_path).sheet, C2=5, E2="no", D2="first", C3=7)
     with pytest.warns(InputWarning) as notes:
         report(collect(ITEMS, ADEQUACY, tmp_path).problems)
     assert [str(note.message).partition(":")[0] for note in notes] == [
         "adequacy-001.xlsx, row 3",
-        "adequacy-001.xlsx, rows 4, 5, 6, 7",
+        "adequacy-001.xlsx, 4 rows such as 4, 5, 6. Row 4",
     ]
+
+
+FORMATS = Path(__file__).with_name("formats")
+EXAMPLES = pd.DataFrame(
+    {
+        "text_a": ["水をもらえませんか。", "窓を開けていただけますか。", "Could you call a taxi?"],
+        "text_b": ["水を。", "窓を開けてください。", "Call a taxi."],
+    }
+)
+
+
+def cells(judgements):
+    return [",".join(row) for row in judgements.drop(columns="key").to_numpy()]
+
+
+def test_the_released_store_opens_whole_and_keeps_its_rule_when_merged_into(tmp_path):
+    path = Path(shutil.copy(FORMATS / "store-1.csv", tmp_path))
+    old = [
+        "judge A,3,person,",
+        "judge A,5,person,",
+        "model pass 1,4,model,",
+        "settled,5,person,",
+        "model pass 1,5,model,",
+    ]
+    assert cells(load(path)) == old
+    assert grades(EXAMPLES, load(path))["adequacy"].tolist() == [3, 5, 5]
+    save(path, judgement(keys(EXAMPLES, ADEQUACY)[2], "newcomer", 1))
+    assert cells(load(path)) == [*old, "newcomer,1,,"]
+
+
+def test_the_released_sheet_opens_whole_and_its_items_are_asked_again(tmp_path):
+    shutil.copy(FORMATS / "sheet-1.xlsx", tmp_path / "adequacy-001.xlsx")
+    found = collect(EXAMPLES, ADEQUACY, tmp_path)
+    assert cells(found.judgements) == ["judge B,2,person,", "judge B,5,person,", "judge B,4,person,"]
+    assert (found.problems, len(found.pending), found.sheet.name) == ([], 3, "adequacy-002.xlsx")
+
+
+def test_the_examples_of_format_2_open_whole():
+    expected = ["=1+1,2,person,no", "=1+1,5,person,yes", "=1+1,4,person,yes"]
+    assert cells(read_sheet(FORMATS / "sheet-2.xlsx", ADEQUACY).judgements) == expected
+    assert cells(load(FORMATS / "store-2.csv")) == [*expected, "judge C,3,,"]
+
+
+def test_an_unfilled_released_sheet_is_not_offered_again(tmp_path):
+    edit(shutil.copy(FORMATS / "sheet-1.xlsx", tmp_path / "adequacy-001.xlsx"), C2=None, C3=None, C4=None)
+    assert "native speaker" in rows_of(collect(EXAMPLES, ADEQUACY, tmp_path, judge="judge B").sheet)[0][4]
+
+
+def test_naturalness_from_a_sheet_completes_a_stored_grade(tmp_path):
+    save(
+        tmp_path / "judgements.csv",
+        pd.DataFrame({"key": list(TRUTH), "judge": "Ann", "value": list(TRUTH.values())}),
+    )
+    fill(collect(ITEMS, ADEQUACY, tmp_path).sheet, "ann")
+    found = collect(ITEMS, ADEQUACY, tmp_path)
+    assert (found.sheet, found.problems, list(found.judgements["natural"])) == (None, [], ["yes"] * 6)
+
+
+def test_a_grade_counts_without_naturalness_and_is_asked_again(tmp_path, sheet):
+    fill(sheet)
+    edit(sheet, E2=None, E3="maybe", D4="FIRST")
+    found = collect(ITEMS, ADEQUACY, tmp_path)
+    assert (values(found), len(found.pending)) == (TRUTH, 2)
+    assert "naturalness" in found.problems[0] and "'maybe'" in found.problems[1]
+
+
+@pytest.mark.parametrize(
+    ("typed", "credited", "problems"),
+    [
+        (" Person", "judged by first", 0),
+        ("model", "model-labelled", 0),
+        (None, "judged by first (undeclared)", 0),
+        ("robot", "judged by first (undeclared)", 1),
+    ],
+)
+def test_only_a_declared_person_is_one(tmp_path, sheet, typed, credited, problems):
+    fill(sheet)
+    edit(sheet, F2=typed)
+    found = collect(ITEMS, ADEQUACY, tmp_path)
+    assert (credit(found.judgements), len(found.problems)) == (credited, problems)
+    assert by_people(found.judgements) == (typed == " Person")
+
+
+@pytest.mark.parametrize("name", ["=1+1", "@ann", "-x", "'=1", "'t"])
+def test_a_name_is_never_a_formula(tmp_path, name):
+    path = collect(ITEMS, ADEQUACY, tmp_path, judge=name).sheet
+    column = load_workbook(path).active["D"]
+    assert column[1].data_type == "s" and {cell.number_format for cell in column} == {"@"}
+    edit(path, C2=3)
+    for _ in range(2):
+        save(tmp_path / "store.csv", read_sheet(path, ADEQUACY).judgements)
+    assert f",'{name},3" in (tmp_path / "store.csv").read_text(encoding="utf-8")
+    assert list(load(tmp_path / "store.csv")["judge"]) == [name]
+
+
+def test_the_widget_and_store_know_a_judge_in_any_case_and_take_a_late_declaration(tmp_path):
+    path = tmp_path / "judgements.csv"
+    box = judging_widget(ITEMS, ADEQUACY, tmp_path, judge="Ann")
+    box.buttons["4"].click()
+    assert "0 of 6" in box.page.value and cells(load(path)) == ["Ann,4,,"]
+    box.buttons["yes"].click()
+    box = judging_widget(ITEMS, ADEQUACY, tmp_path, judge="ann")
+    assert "1 of 6 judged by Ann" in box.page.value
+    box.kind.value = "person"
+    save(path, judgement(load(path)["key"][0], "ANN", 2))
+    assert cells(load(path)) == ["Ann,2,person,yes"]

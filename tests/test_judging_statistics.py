@@ -1,11 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
-from sklearn.metrics import cohen_kappa_score
-
 from paraphrase_lab.judging.agreement import agreement, conflicts, kappa, settle
-from paraphrase_lab.judging.scales import ADEQUACY
 from paraphrase_lab.judging.statistics import (
     bootstrap_interval,
     compare_grades,
@@ -14,6 +10,10 @@ from paraphrase_lab.judging.statistics import (
     t_from_table,
     wilson_interval,
 )
+from scipy import stats
+from sklearn.metrics import cohen_kappa_score
+
+from paraphrase_lab.judging.scales import ADEQUACY
 from paraphrase_lab.judging.store import keys
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -14,19 +14,19 @@ import pandas as pd
 from paraphrase_lab.corpora.tables import read_rows
 from paraphrase_lab.errors import InputError, InputWarning
 from paraphrase_lab.judging import store
-from paraphrase_lab.judging.scales import Scale
+from paraphrase_lab.judging.scales import ADEQUACY, Scale
 from paraphrase_lab.judging.sheet_reading import NO_ANSWER, off_scale, read_sheet
 from paraphrase_lab.judging.sheet_writing import blind_items, is_untouched, write_sheet
 
 __all__ = ["Collected", "collect", "gather", "judged_keys", "read_sheet", "report", "write_sheet"]
 
-# The last three cannot be read, but a judge who saved one must be told so.
+# The last cannot be read, but a judge who saved one must be told so.
 SHEET_SUFFIXES = {".xlsx", ".xlsm", ".csv", ".tsv", ".txt", ".xls", ".ods", ".numbers"}
 
 
 @dataclass(frozen=True)
 class Collected:
-    judgements: pd.DataFrame  # key, judge, value
+    judgements: pd.DataFrame  # key, judge, value, kind, natural
     pending: pd.DataFrame  # the rows of the items that are still to judge
     problems: list[str]
     sheet: Path | None
@@ -42,9 +42,14 @@ def _read(path: Path, scale: Scale) -> list[tuple]:
     """The rows of a store or a sheet, laid out like `Sheet.rows`."""
     if not path.exists():
         return []
-    if path.name == store.STORE_NAME or store.COLUMNS in (cells for _, cells in read_rows(path)[:1]):
-        return [(number, *row, True, "") for number, row in store.stored_rows(path)]
+    if path.name == store.STORE_NAME or any(cells[:3] == store.COLUMNS for _, cells in read_rows(path)[:1]):
+        return [(number, *row[:3], True, "", *row[3:]) for number, row in store.read_store(path)]
     return list(read_sheet(path, scale).rows.itertuples(index=False))
+
+
+def complete(judgements: pd.DataFrame, scale: Scale) -> pd.DataFrame:
+    """The judgements that answer all that the scale asks."""
+    return judgements[judgements["natural"] != ""] if scale == ADEQUACY else judgements
 
 
 def gather(
@@ -55,9 +60,9 @@ def gather(
     Where one judge answered twice, the folder's store outranks its sheets, and those the shipped files.
     """
     wanted, sheets = set(store.keys(items, scale)), _sheets_in(Path(folder))
-    answers: dict[tuple[str, str], tuple[str, str]] = {}
+    answers: dict[tuple[str, str, str], tuple[str, str]] = {}
     spellings: dict[str, str] = {}
-    problems, blanks = [], {}
+    found, problems, blanks = [], [], {}
     for path in [*map(Path, shipped), *sheets, Path(folder) / store.STORE_NAME]:
         try:
             rows = _read(path, scale)
@@ -66,11 +71,11 @@ def gather(
                 raise
             problems.append(str(error))  # one stray file must not hide the other sheets
             continue
-        for number, key, judge, typed, counted, problem in rows:
+        for number, key, judge, typed, counted, problem, kind, natural in rows:
             judge = spellings.setdefault(judge.casefold(), judge)
             if problem:
                 problems.append(problem)
-                if not typed:
+                if problem.endswith(NO_ANSWER):
                     blanks[problem] = key, judge
             if not counted or key not in wanted:
                 continue
@@ -78,14 +83,20 @@ def gather(
             if value is None:
                 problems.append(f"{place}: {off_scale(typed, scale)}")
                 continue
-            earlier, earlier_place = answers.get((key, judge), (value, place))
-            if earlier != value:
-                problems.append(f"{place}: {judge}'s {value} replaces their {earlier} in {earlier_place}.")
-            answers[key, judge] = value, place
+            found.append([key, judge, value, kind, natural])
+            for question, given in (("value", value), ("natural", natural)):
+                earlier, earlier_place = answers.get((key, judge, question), (given, place))
+                if given:
+                    answers[key, judge, question] = given, place
+                if given and earlier != given:
+                    problems.append(
+                        f"{place}: {judge}'s {given} replaces their {earlier} in {earlier_place}."
+                    )
+    judgements = store.as_table(found)
     # A blank stops being a problem once its judge has answered elsewhere, or its item is no longer asked.
-    moot = {line for line, (key, judge) in blanks.items() if key not in wanted or (key, judge) in answers}
-    problems = [line for line in problems if line not in moot]
-    return store.as_table([[key, judge, value] for (key, judge), (value, _) in answers.items()]), problems
+    done = set(complete(judgements, scale)[["key", "judge"]].itertuples(index=False))
+    moot = {line for line, (key, judge) in blanks.items() if key not in wanted or (key, judge) in done}
+    return judgements, [line for line in problems if line not in moot]
 
 
 def judged_keys(scale: Scale, folder: str | Path) -> set[str]:
@@ -94,23 +105,23 @@ def judged_keys(scale: Scale, folder: str | Path) -> set[str]:
     for path in [*_sheets_in(Path(folder)), Path(folder) / store.STORE_NAME]:
         with suppress(InputError):  # `gather` reports it
             found |= {
-                key for _, key, _, typed, counted, _ in _read(path, scale) if counted and scale.parse(typed)
+                key for _, key, _, typed, counted, *_ in _read(path, scale) if counted and scale.parse(typed)
             }
     return found
 
 
 def report(problems: Sequence[str]) -> None:
-    """Warn of each problem. The blanks of a sheet that is only partly filled make one line."""
-    blanks: dict[str, list[str]] = defaultdict(list)
+    """Warn of the problems. Those of one kind in one file make one note, with a count and three rows."""
+    alike = defaultdict(list)
     for problem in problems:
-        if blank := re.fullmatch(rf"(.+), row (\d+): {re.escape(NO_ANSWER)}", problem):
-            blanks[blank[1]].append(blank[2])
+        if parts := re.fullmatch(r"(?s)(.+?), row (\d+): (.+)", problem):
+            alike[parts[1], re.sub(r"""['"(].*['")]|\d+""", "", parts[3])].append(parts)
         else:
             warnings.warn(problem, InputWarning, stacklevel=2)
-    for sheet, rows in blanks.items():
-        warnings.warn(
-            f"{sheet}, row{'s' * (len(rows) > 1)} {', '.join(rows)}: {NO_ANSWER}", InputWarning, stacklevel=2
-        )
+    for (file, _), (first, *others) in alike.items():
+        rows = ", ".join(parts[2] for parts in [first, *others[:2]])
+        summary = f"{file}, {len(others) + 1:,} rows such as {rows}. Row {first[2]}: {first[3]}"
+        warnings.warn(summary if others else first[0], InputWarning, stacklevel=2)
 
 
 def _sheet_for(
@@ -120,8 +131,13 @@ def _sheet_for(
     asked = [key for key, _, _ in blind_items(pending, scale, seed)]
     for path in sorted(folder.glob(f"{scale.name}-[0-9][0-9][0-9].xlsx")):
         with suppress(InputError):  # `gather` has reported it
-            rows = read_sheet(path, scale).rows
-            if (rows["value"] != "").any() or set(rows["judge"]) != {judge}:
+            sheet = read_sheet(path, scale)
+            rows, names = sheet.rows, {name.casefold() for name in sheet.rows["judge"]}
+            if rows[["value", "natural"]].ne("").to_numpy().any() or names != {judge.casefold()}:
+                continue
+            if sheet.format == 1:  # It lacks some of today's questions.
+                if is_untouched(path):
+                    return write_sheet(path, pending, scale, seed=seed, judge=judge)
                 continue
             if keep_larger and set(rows["key"]) > set(asked):
                 return path
@@ -152,7 +168,7 @@ def collect(
     folder, judge = Path(folder), store.judge_name(judge or "")
     judgements, problems = gather(items, scale, folder, shipped=shipped)
     judge = store.known_spelling(judge, judgements["judge"])
-    done = judgements[judgements["judge"] == judge] if judge else judgements
+    done = complete(judgements[judgements["judge"] == judge] if judge else judgements, scale)
     pending = items[~store.keys(items, scale).isin(done["key"]).to_numpy()]
     if pending.empty:
         return Collected(judgements, pending, problems, None)

@@ -63,4 +63,12 @@ FRAGMENT = Scale(
     symmetric=True,
 )
 
+NATURAL = Scale(
+    "natural",
+    ADEQUACY.headings,
+    "Could a native speaker say exactly this?",
+    (("yes", "the output is natural as it stands, whatever it means"), ("no", "it is broken or odd")),
+)
+KINDS = ("person", "model")
+
 SCALES = (ADEQUACY, CATEGORY, FRAGMENT)

@@ -8,18 +8,19 @@ import pandas as pd
 
 from paraphrase_lab.corpora.tables import read_rows
 from paraphrase_lab.errors import InputError
-from paraphrase_lab.judging.scales import Scale
-from paraphrase_lab.judging.sheet_writing import ANSWER, CODE, NAME, checksum
-from paraphrase_lab.judging.store import COLUMNS, as_table, judge_name
+from paraphrase_lab.judging.scales import ADEQUACY, KINDS, NATURAL, Scale
+from paraphrase_lab.judging.sheet_writing import ANSWER, CODE, FORMAT, KIND, NAME, checksum
+from paraphrase_lab.judging.store import ALL_COLUMNS, as_table, judge_name, kind_by_name, known_spelling
 
 NO_ANSWER = "no answer; fill it in here or on the next sheet."
 
 
 @dataclass(frozen=True)
 class Sheet:
-    judgements: pd.DataFrame  # key, judge, value
+    judgements: pd.DataFrame  # key, judge, value, kind, natural
     problems: list[str]
-    rows: pd.DataFrame  # every item's row: row, key, judge, value, counted, problem
+    rows: pd.DataFrame  # every item's row: row, key, judge, value, counted, problem, kind, natural
+    format: int = 2
 
 
 def _plain(heading: str) -> str:
@@ -27,14 +28,15 @@ def _plain(heading: str) -> str:
 
 
 def _entries(path: Path, scale: Scale) -> list[tuple[int, list[str]]]:
-    """Each row's two texts, answer, name and code, wherever the columns and the heading row have moved."""
+    """Each row's texts, answers, name, kind and code, wherever the columns and the heading row have moved."""
     headings = [*scale.headings, ANSWER, NAME, CODE]
     rows = read_rows(path)
     for heading_row, cells in rows:
         found = [_plain(cell) for cell in cells]
         if all(_plain(heading) in found for heading in headings):
-            columns = [found.index(_plain(heading)) for heading in headings]
-            entries = [(n, [row[i].strip() if i < len(row) else "" for i in columns]) for n, row in rows]
+            wanted = map(_plain, [*scale.headings, ANSWER, NATURAL.question, NAME, KIND, CODE])
+            columns = [found.index(heading) if heading in found else -1 for heading in wanted]
+            entries = [(n, [row[i] if 0 <= i < len(row) else "" for i in columns]) for n, row in rows]
             # Above the headings, a row with a code was sorted there; one without is a title.
             return [(n, entry) for n, entry in entries if n > heading_row or (n < heading_row and entry[-1])]
     raise InputError(
@@ -44,21 +46,27 @@ def _entries(path: Path, scale: Scale) -> list[tuple[int, list[str]]]:
 
 
 def off_scale(typed: str, scale: Scale) -> str:
-    return f"{typed!r} is not on the scale; use one of {', '.join(scale.values)}."
+    return f"{typed[:40]!r} is not on the scale; use one of {', '.join(scale.values)}."
 
 
 def read_sheet(path: str | Path, scale: Scale) -> Sheet:
     """Read a sheet that `write_sheet` wrote, as xlsx, CSV or TSV and in any row order."""
     path = Path(path)
     entries = _entries(path, scale)
-    names = {judge_name(name) for _, (*_, name, _) in entries if name}
-    only_name = names.pop() if len(names) == 1 else ""
-    rows = []
-    for number, (*texts, typed, name, code) in entries:
-        if not (typed or code):
+    names: list[str] = []
+    kinds: dict[str, str] = {}
+    for _, (*_, name, _, _) in entries:
+        if name and known_spelling(judge_name(name), names) not in names:
+            names.append(judge_name(name))
+    rows, has_format_1 = [], False
+    for number, (*texts, typed, said, name, declared, code) in entries:
+        judge = known_spelling(judge_name(name), names) or (names[0] if len(names) == 1 else "")
+        if _plain(declared) in KINDS:
+            kinds[judge] = _plain(declared)
+        if not (typed or said or code):
             continue
         key, *checksums = code.split("-")
-        judge, value, fault = judge_name(name) or only_name, scale.parse(typed), ""
+        value, natural, fault = scale.parse(typed), NATURAL.parse(said), ""
         if not typed:
             fault = NO_ANSWER
         elif value is None:
@@ -67,16 +75,26 @@ def read_sheet(path: str | Path, scale: Scale) -> Sheet:
             fault = "the text or its code was edited; restore it, or judge the item on the next sheet."
         elif not judge:
             fault = f"no judge is named; fill in {NAME!r}, on every row if there are several judges."
-        rows.append([number, key, judge, value or typed, fault])
+        note, kind = fault, ""  # After a mere note, the value still counts.
+        if FORMAT not in checksums:
+            kind, has_format_1 = kind_by_name(judge), True
+        elif declared and _plain(declared) not in KINDS:
+            note = fault or f"{declared[:40]!r} declares nothing; under {KIND!r}, type person or model."
+        elif scale == ADEQUACY and not natural:
+            note = fault or (off_scale(said, NATURAL) if said else f"for naturalness, {NO_ANSWER}")
+        rows.append([number, key, judge, value or typed, kind, natural or said, fault, note])
 
-    table = pd.DataFrame(rows, columns=["row", "key", "judge", "value", "fault"])
-    begun = (table["value"] != "").any()  # until then, blanks are no problem
-    notes = {row.row: row.fault for row in table.itertuples() if row.fault and begun}
+    table = pd.DataFrame(rows, columns=["row", *ALL_COLUMNS, "fault", "note"])
+    begun = table[["value", "natural"]].ne("").to_numpy().any()  # until then, blanks are no problem
+    notes = {row.row: row.note for row in table.itertuples() if row.note and begun}
+    table["kind"] = [kinds.get(row.judge, row.kind) for row in table.itertuples()]
     counted = table[table["fault"] == ""]
     for _, copies in counted[counted.duplicated(["key", "judge"], keep=False)].groupby(["key", "judge"]):
         note = f"duplicate of row {copies['row'].iloc[0]}; it counts once."
-        if copies["value"].nunique() > 1:
-            answers = ", ".join(f"{copy.value} in row {copy.row}" for copy in copies.itertuples())
+        if copies["value"].nunique() > 1 or set(copies["natural"]) >= set(NATURAL.values):
+            answers = ", ".join(
+                f"{c.value} {c.natural}".strip() + f" in row {c.row}" for c in copies.itertuples()
+            )
             note = f"conflicting duplicates ({answers}); none counts until they agree."
             counted = counted.drop(copies.index)
         notes |= dict.fromkeys(copies["row"].iloc[1:], note)
@@ -84,5 +102,7 @@ def read_sheet(path: str | Path, scale: Scale) -> Sheet:
     table = table.assign(
         counted=table.index.isin(counted.index), problem=[lines.get(n, "") for n in table["row"]]
     )
-    judgements = as_table(counted[COLUMNS].to_numpy().tolist())
-    return Sheet(judgements, list(lines.values()), table.drop(columns="fault"))
+    table["natural"] = table["natural"].where(table["natural"].isin(NATURAL.values), "")
+    judgements = as_table(table.loc[counted.index, ALL_COLUMNS].to_numpy().tolist())
+    layout = ["row", "key", "judge", "value", "counted", "problem", "kind", "natural"]
+    return Sheet(judgements, list(lines.values()), table[layout], 1 if has_format_1 else 2)

@@ -9,15 +9,17 @@ from pathlib import Path
 import pandas as pd
 from openpyxl import Workbook, load_workbook
 from openpyxl.styles import Alignment, Font, PatternFill
+from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from paraphrase_lab.errors import InputError
 from paraphrase_lab.files import atomic
-from paraphrase_lab.judging.scales import Scale
+from paraphrase_lab.judging.scales import ADEQUACY, KINDS, NATURAL, Scale
 from paraphrase_lab.judging.store import oriented_pairs
 from paraphrase_lab.text.digest import pair_digest
 
-ANSWER, NAME, CODE = "Answer", "Your name (once)", "Code"
+ANSWER, NAME, KIND, CODE = "Answer", "Your name (once)", "Person or model? (once)", "Code"
+FORMAT = "v2"  # It ends each code, so that deleting a column cannot make a sheet pass for format 1.
 TEXT_WIDTH, LINE_HEIGHT, TALLEST_ROW, LONGEST_CELL = 44, 15, 409, 32767
 NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 
@@ -42,7 +44,7 @@ def checksum(key: str, texts: Sequence[str]) -> str:
 def _code(key: str, texts: Sequence[str]) -> str:
     # In CP932, "é" is saved as "?" by some programs and as "e" by others: allow both.
     unaccented = [re.sub("[À-ž]", lambda m: unicodedata.normalize("NFD", m[0])[0], text) for text in texts]
-    return f"{key}-{checksum(key, texts)}-{checksum(key, unaccented)}"
+    return f"{key}-{checksum(key, texts)}-{checksum(key, unaccented)}-{FORMAT}"
 
 
 def _contents(book: Workbook) -> str:
@@ -85,29 +87,41 @@ def write_sheet(
         f"{f'{place} or ' if scale.numbered else ''}{value}: {meaning}"
         for place, (value, meaning) in enumerate(scale.choices, 1)
     ]
-    rows = [[*scale.headings, ANSWER, NAME, "\n".join([scale.question, *meanings]), CODE]]
+    choices = {ANSWER: scale.values, NAME: (), NATURAL.question: NATURAL.values, KIND: KINDS}
+    if scale == ADEQUACY:
+        meanings += ["", NATURAL.question, *(f"{value}: {meaning}" for value, meaning in NATURAL.choices)]
+    else:
+        del choices[NATURAL.question]
+    rows = [[*scale.headings, *choices, "\n".join([scale.question, *meanings]), CODE]]
     for key, *pair in blind_items(items, scale, seed):
         texts = [NOT_IN_XML.sub(" ", text)[:LONGEST_CELL] for text in pair]
-        rows.append([*texts, "", NOT_IN_XML.sub(" ", judge) if len(rows) == 1 else "", "", _code(key, texts)])
+        entries = [NOT_IN_XML.sub(" ", judge) if each == NAME and len(rows) == 1 else "" for each in choices]
+        rows.append([*texts, *entries, "", _code(key, texts)])
 
     book = Workbook()
     sheet = book.worksheets[0]
     sheet.title = scale.name
     for number, row in enumerate(rows, 1):
-        sheet.row_dimensions[number].height = _height(row[:5])
+        sheet.row_dimensions[number].height = _height(row[:-1])
         for column, text in enumerate(row, 1):
             cell = sheet.cell(number, column, text or None)
             cell.alignment = Alignment(wrap_text=column < len(row), vertical="top")
             if text:  # never a formula, even after the judge enters and leaves the cell
                 cell.data_type, cell.quotePrefix = "s", True
-    for cell, width in zip(sheet[1], (TEXT_WIDTH, TEXT_WIDTH, 12, 18, TEXT_WIDTH, 28), strict=True):
+            if rows[0][column - 1] == NAME:  # nor is a name that the judge types
+                cell.number_format = "@"
+    for cell, width in zip(
+        sheet[1], (TEXT_WIDTH, TEXT_WIDTH, *[15] * len(choices), TEXT_WIDTH, 32), strict=True
+    ):
         cell.font = Font(name="Calibri", size=11, bold=True)
         cell.fill = PatternFill("solid", fgColor="DDEBF7")
         sheet.column_dimensions[cell.column_letter].width = width
     # No error alert: it would refuse full-width digits and category numbers, which we understand.
-    choices = DataValidation(type="list", formula1=f'"{",".join(scale.values)}"', showErrorMessage=False)
-    choices.add(f"C2:C{max(2, len(rows))}")
-    sheet.add_data_validation(choices)
+    for column, values in enumerate(choices.values(), 3):
+        if values:
+            menu = DataValidation(type="list", formula1=f'"{",".join(values)}"', showErrorMessage=False)
+            menu.add("{0}2:{0}{1}".format(get_column_letter(column), max(2, len(rows))))
+            sheet.add_data_validation(menu)
     sheet.freeze_panes = "A2"
     sheet.auto_filter.ref = sheet.dimensions
     book.properties.identifier = _contents(book)

@@ -1,4 +1,4 @@
-"""Stored judgements: a UTF-8 CSV of key, judge and value. It quotes no sentence, so it can be published."""
+"""Stored judgements: a UTF-8 CSV, a row per key and judge. It quotes no sentence, so it can be published."""
 
 import csv
 import re
@@ -9,14 +9,17 @@ from pathlib import Path
 import pandas as pd
 from filelock import FileLock
 
+from paraphrase_lab.aliases import released_names
 from paraphrase_lab.errors import InputError
 from paraphrase_lab.files import write_text
-from paraphrase_lab.judging.scales import Scale
+from paraphrase_lab.judging.scales import KINDS, NATURAL, Scale
 from paraphrase_lab.text.digest import pair_digest, sentence_digest
 
-COLUMNS = ["key", "judge", "value"]
+COLUMNS = ["key", "judge", "value"]  # all that format 1 has
+ALL_COLUMNS = [*COLUMNS, "kind", "natural"]
 STORE_NAME = "judgements.csv"
 KEY = re.compile(r"p[0-9a-f]{15}")
+FORMULA_START = r"[=+\-@']"  # A spreadsheet would run such a cell, so the file has an apostrophe before it.
 
 
 def judge_name(typed: str) -> str:
@@ -27,6 +30,19 @@ def judge_name(typed: str) -> str:
 def known_spelling(judge: str, judges: Iterable[str]) -> str:
     """Nor does a capital letter."""
     return next((name for name in judges if name.casefold() == judge.casefold()), judge)
+
+
+def one_spelling(judgements: pd.DataFrame) -> pd.DataFrame:
+    """Each judge under their first spelling. Of a key's answers under several, the last spelling's stand."""
+    table = judgements.reset_index(drop=True)
+    names = table["judge"].fillna("").astype(str)
+    judges = names.groupby(names.map(lambda name: judge_name(name).casefold())).transform("first")
+    return table.assign(judge=judges)[names == names.groupby([table["key"], judges]).transform("last")]
+
+
+def kind_by_name(judge: str) -> str:
+    """Format 1 had no declaration: a model's name had to say so."""
+    return "model" if "model" in judge.casefold() else "person"
 
 
 def oriented_pairs(items: pd.DataFrame, scale: Scale) -> list[tuple[str, str]]:
@@ -44,9 +60,21 @@ def keys(items: pd.DataFrame, scale: Scale) -> pd.Series:
 
 
 def as_table(rows: list[list[str]]) -> pd.DataFrame:
-    """Sorted judgements. Of several rows with one key and judge, the last wins."""
-    table = pd.DataFrame(rows, columns=COLUMNS, dtype=str).drop_duplicates(["key", "judge"], keep="last")
-    return table.sort_values(["key", "judge"], ignore_index=True)
+    """Sorted judgements, from rows of three or five cells. A judge's last answer to each question wins."""
+    spellings: dict[str, str] = {}
+    kinds: dict[str, str] = {}
+    merged: dict[tuple[str, str], list[str]] = {}
+    for row in rows:
+        key, judge, value, kind, natural = [*row, "", ""][:5]
+        judge = spellings.setdefault(judge.casefold(), judge)
+        kinds[judge] = kind or kinds.get(judge, "")
+        _, old_kind, old_natural = merged.get((key, judge), ["", "", ""])
+        merged[key, judge] = [value, kind or old_kind, natural or old_natural]
+    cells = [
+        [key, judge, value, kind or kinds[judge], natural]  # Declaring once is enough.
+        for (key, judge), (value, kind, natural) in sorted(merged.items())
+    ]
+    return pd.DataFrame(cells, columns=ALL_COLUMNS, dtype=str)
 
 
 def is_settlement(judgements: pd.DataFrame) -> pd.Series:
@@ -60,12 +88,15 @@ def without_overruled(judgements: pd.DataFrame) -> pd.DataFrame:
     return judgements[final | ~judgements["key"].isin(judgements.loc[final, "key"])]
 
 
-def _check(row: list[str], place: str, remedy: str) -> None:
-    if len(row) != len(COLUMNS) or not all(row) or not KEY.fullmatch(row[0]):
+def _checked(row: list[str], place: str, remedy: str) -> list[str]:
+    if len(row) != len(ALL_COLUMNS) or not all(row[:3]) or not KEY.fullmatch(row[0]):
         raise InputError(f"{place} is not a key, a judge and a value; {remedy}.")
+    if row[3] not in ("", *KINDS) or row[4] not in ("", *NATURAL.values):
+        raise InputError(f"{place}: kind is person, model or empty, and natural yes, no or empty; {remedy}.")
+    return row
 
 
-def stored_rows(path: Path) -> list[tuple[int, list[str]]]:
+def read_store(path: Path) -> list[tuple[int, list[str]]]:
     """A store's rows with their numbers. It is read strictly, because `save` writes back what was read."""
     remedy = "correct the file or restore it from a copy"
     try:
@@ -75,16 +106,19 @@ def stored_rows(path: Path) -> list[tuple[int, list[str]]]:
         return []
     except (OSError, UnicodeError, csv.Error) as error:
         raise InputError(f"{path} cannot be read as UTF-8 CSV ({error}); {remedy}.") from error
-    if not rows or rows[0][1] != COLUMNS:
-        raise InputError(f"{path} does not start with the line {','.join(COLUMNS)}; {remedy}.")
-    for number, row in rows[1:]:
-        _check(row, f"{path}, row {number}", remedy)
-    return rows[1:]
+    if not rows or rows[0][1] not in (COLUMNS, ALL_COLUMNS):
+        raise InputError(f"{path} does not start with the line {','.join(ALL_COLUMNS)}; {remedy}.")
+    for _, row in rows[1:]:
+        if rows[0][1] == COLUMNS:
+            row += [kind_by_name("".join(row[1:2])), ""]
+        else:
+            row[:] = [re.sub(f"^'(?={FORMULA_START})", "", cell) for cell in row]
+    return [(number, _checked(row, f"{path}, row {number}", remedy)) for number, row in rows[1:]]
 
 
 def load(*paths: str | Path) -> pd.DataFrame:
     """The judgements in these stores, later files winning. A missing file holds none."""
-    return as_table([row for path in paths for _, row in stored_rows(Path(path))])
+    return as_table([row for path in paths for _, row in read_store(Path(path))])
 
 
 def lock(path: Path) -> FileLock:
@@ -95,10 +129,14 @@ def lock(path: Path) -> FileLock:
 def save(path: str | Path, judgements: pd.DataFrame) -> None:
     """Merge judgements into a store. A judge's new value for a key replaces their old one."""
     path = Path(path)
-    typed = judgements[COLUMNS].astype("string").fillna("").to_numpy()
-    new = [[key, judge_name(judge), value] for key, judge, value in typed]
+    typed = judgements.reindex(columns=ALL_COLUMNS).astype("string").fillna("").to_numpy()
+    new = [[key, judge_name(judge), *answers] for key, judge, *answers in typed]
     for row in new:
-        _check(row, f"The judgement {row}", "fill it in or leave it out")
+        _checked(row, f"The judgement {row}", "correct it or leave it out")
     with lock(path):
-        merged = as_table([row for _, row in stored_rows(path)] + new)
-        write_text(path, merged.to_csv(index=False, lineterminator="\n"))
+        merged = as_table([row for _, row in read_store(path)] + new)
+        inert = merged.replace(f"^({FORMULA_START})", r"'\1", regex=True)
+        write_text(path, inert.to_csv(index=False, lineterminator="\n"))
+
+
+__getattr__ = released_names(__name__, "stored_rows")

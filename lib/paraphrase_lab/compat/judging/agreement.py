@@ -8,7 +8,7 @@ import pandas as pd
 
 from paraphrase_lab.errors import require_choice
 from paraphrase_lab.judging.scales import SCALES
-from paraphrase_lab.judging.store import is_settlement, without_overruled
+from paraphrase_lab.judging.store import is_settlement, known_spelling, one_spelling, without_overruled
 
 RESAMPLES = 1000
 
@@ -21,7 +21,9 @@ class Kappa(NamedTuple):
 
 
 def _by_judge(judgements: pd.DataFrame) -> pd.DataFrame:
-    return judgements.pivot(index="key", columns="judge", values="value").rename_axis(columns=None)
+    return (
+        one_spelling(judgements).pivot(index="key", columns="judge", values="value").rename_axis(columns=None)
+    )
 
 
 def _kappa_of_ranks(ranks: np.ndarray, cost: np.ndarray) -> float:
@@ -39,6 +41,7 @@ def kappa(judgements: pd.DataFrame, first: str, second: str, *, weights: str | N
     if weights is not None:
         require_choice("weights", weights, ("linear", "quadratic"))
     table = _by_judge(judgements)
+    first, second = (known_spelling(str(judge), table.columns) for judge in (first, second))
     for name, judge in (("first", first), ("second", second)):
         require_choice(name, judge, list(table.columns))
     both = table[[first, second]].dropna().astype(str).to_numpy()
@@ -57,6 +60,7 @@ def kappa(judgements: pd.DataFrame, first: str, second: str, *, weights: str | N
 
 def agreement(judgements: pd.DataFrame, *, weights: str | None = None) -> pd.DataFrame:
     """A row per pair of judges. Settlements are not independent of the judges, so they are left out."""
+    judgements = one_spelling(judgements)
     judges = sorted(set(judgements.loc[~is_settlement(judgements), "judge"]))
     rows = [(*pair, *kappa(judgements, *pair, weights=weights)) for pair in combinations(judges, 2)]
     return pd.DataFrame(rows, columns=["first", "second", "kappa", "low", "high", "n"])
@@ -64,7 +68,7 @@ def agreement(judgements: pd.DataFrame, *, weights: str | None = None) -> pd.Dat
 
 def settle(judgements: pd.DataFrame) -> pd.Series:
     """Key to value: a settlement, else a strict majority. A key in open conflict is left out."""
-    votes = without_overruled(judgements)
+    votes = without_overruled(one_spelling(judgements))
     support = votes.groupby(["key", "value"])["judge"].transform("size")
     winners = votes[2 * support > votes.groupby("key")["judge"].transform("size")]
     return winners.drop_duplicates("key").set_index("key")["value"].sort_index()

@@ -1,0 +1,1 @@
+"""The released statistics of judgements."""
