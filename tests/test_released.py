@@ -40,7 +40,10 @@ def replayed(tmp_path_factory):
 def test_a_frozen_notebook_skips_nothing_and_gives_the_released_values(replayed, notebook):
     assert replayed[notebook]["skipped"] == []
     found, expected = (dict(leaves(each[notebook], notebook)) for each in (replayed, EXPECTED))
-    assert found == pytest.approx(expected, rel=1e-5, abs=1e-9)
+    assert found == {
+        path: pytest.approx(value, rel=1e-5, abs=1e-9) if isinstance(value, float) else value
+        for path, value in expected.items()
+    }
 
 
 @pytest.mark.filterwarnings("ignore::paraphrase_lab.errors.InputWarning")
