@@ -10,15 +10,21 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from paraphrase_lab import InputError, Shortener, read_groups, tokenize
+from paraphrase_lab import InputError, Shortener, make_pairs, read_groups, tokenize
 from paraphrase_lab.errors import InputWarning, TooSmall
 from paraphrase_lab.files import save_model
 from paraphrase_lab.plots.widgets import shortening_widget
 from paraphrase_lab.shortening.guards import essentials, strands_particle
-from paraphrase_lab.shortening.measures import compression, delete_at_random, measure, sentence_measures
+from paraphrase_lab.shortening.measures import (
+    compression,
+    delete_at_random,
+    measure,
+    measure_each,
+    sentence_measures,
+)
 from paraphrase_lab.shortening.models import METHODS
 from paraphrase_lab.shortening.pairs import members
-from paraphrase_lab.shortening.rendering import render
+from paraphrase_lab.shortening.rendering import fixed_words, render
 from paraphrase_lab.shortening.splits import split_development, split_groups
 from paraphrase_lab.text.words import analyse
 
@@ -165,6 +171,48 @@ def test_rendering_keeps_the_typed_characters():
     words = tokenize(text)
     placed = [(word, k) for k, word in enumerate(words)]
     assert render(text, words, placed[:4] + placed[5:], "ja") == "ﾀｸｼｰを　呼んで…"
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "dropped", "output"),
+    [
+        ("pt", 'Ele disse "muito bom mesmo", ontem.', {3, 5, 8}, 'Ele disse "bom",.'),
+        ("es", "Oye, ¿tú vienes hoy?", {3, 5}, "Oye, ¿vienes?"),
+        ("fr", "Tu viens donc ?", {2}, "Tu viens ?"),
+        ("ko", "창문을 좀 열어 주세요.", {1, 3}, "창문을 열어."),
+        ("zh", "请你开窗吧。", {1, 4}, "请开窗。"),
+    ],
+)
+def test_words_are_rejoined_as_the_language_writes_them(language, text, dropped, output):
+    words = tokenize(text, language=language)
+    assert render(text, words, [(w, k) for k, w in enumerate(words) if k not in dropped], language) == output
+    assert delete_at_random([text, ""], 0, language) == [text, ""]
+
+
+def test_combining_marks_do_not_freeze_a_word():
+    assert fixed_words(["कृपया", "2", "खोलें"], "hi") == [False, True, False]
+
+
+def test_measures_without_a_tagger():
+    group = ["eu não moro no rio.", "não moro no rio.", "eu não vivo no rio.", "eu não moro lá no rio."]
+    tasks = pd.DataFrame({"group": "g", "source": [group[0]] * 5, "reference": group[1]})
+    each = measure_each(tasks, [*group, "não  moro no rio ."], {"g": group}, "pt")
+    assert each["shorter_member"].tolist() == [False, True, False, False, True]
+    assert each[["recall", "negation", "added"]].isna().all(axis=None)
+
+
+def test_a_system_from_pairs_can_be_aimed(split):
+    sources = split.unseen["source"].tolist()
+    plain = Shortener.from_pairs(make_pairs(split.training), split.training)
+    assert plain.weights_at() == {"language": 0.5, "length": 0}
+    assert compression(sources, plain.aimed_at(sources, 0.2).shorten(sources)) == pytest.approx(0.2, abs=0.02)
+
+
+def test_a_missed_compression_is_reported_unless_the_text_is_short(shortener, recwarn):
+    shortener.shorten(["123"], compression=0.1)
+    assert not recwarn
+    with pytest.warns(InputWarning, match="dropped 0% of the words, not 10%"):
+        shortener.shorten(["123"] * 200, compression=0.1)
 
 
 @pytest.mark.parametrize(

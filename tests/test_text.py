@@ -7,7 +7,7 @@ from joblib import Parallel, delayed
 from paraphrase_lab import InputError, tokenize
 from paraphrase_lab.text.digest import pair_digest, sentence_digest
 from paraphrase_lab.text.inflection import tag_words
-from paraphrase_lab.text.words import analyse
+from paraphrase_lab.text.words import analyse, language_mismatch
 
 
 def test_a_second_call_leaves_the_first_ones_words_alone():
@@ -42,9 +42,32 @@ def test_english_words():
     assert tokenize("Don't pay $3.50, Bob.", language="en") == ["Don't", "pay", "$", "3.50", ",", "Bob", "."]
 
 
+@pytest.mark.parametrize(
+    ("language", "text", "words"),
+    [
+        ("pt-BR", "Traga-me 2,5 copos d'água, sim?", "Traga-me 2,5 copos d'água , sim ?"),
+        ("ko", "창문을 3번 열어 주세요.", "창문을 3번 열어 주세요 ."),
+        ("vi", "Mo\u031b\u0309 cửa!", "Mở cửa !"),
+        ("hi", "खिड़की खोलिए।", "खिड़की खोलिए ।"),
+        ("zh", "请开Wi-Fi吧。", "请 开 Wi-Fi 吧 。"),
+        ("th", "ที่นี่", "ที่ นี่"),
+        ("JA_jp", "窓を開けて", "窓 を 開け て"),
+    ],
+)
+def test_words_of_any_language(language, text, words):
+    assert tokenize(text, language=language) == words.split()
+
+
+def test_only_a_plain_mismatch_of_language_is_pointed_out():
+    assert "'ko'" in language_mismatch(["창문을 열어"], "ja")
+    assert "set language to 'ja'" in language_mismatch(["窓を開けて"], "pt")
+    assert not language_mismatch(["请开窗"], "zh")
+
+
 def test_bad_input_is_named():
-    with pytest.raises(InputError, match="language is 'fr'"):
-        tokenize("oui", language="fr")
+    for code, advice in [("French", "give a language code"), (None, "give a"), ("jp", "is 'ja'")]:
+        with pytest.raises(InputError, match=f"language is {code!r}.*{advice}"):
+            tokenize("oui", language=code)
     with pytest.raises(InputError, match="must be text"):
         tokenize(None)
 

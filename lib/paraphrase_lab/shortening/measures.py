@@ -7,7 +7,8 @@ import pandas as pd
 from sacrebleu.metrics import CHRF
 
 from paraphrase_lab.shortening.guards import negations
-from paraphrase_lab.text.words import analyse, normalise, tokenize
+from paraphrase_lab.shortening.rendering import is_mark, render
+from paraphrase_lab.text.words import LANGUAGES, analyse, check_language, normalise, tokenize
 
 
 def compression(sources: Sequence[str], outputs: Sequence[str], language: str = "ja") -> float:
@@ -30,10 +31,11 @@ def sentence_chrf(outputs: Sequence[str], references: Sequence[str]) -> np.ndarr
 
 
 def sentence_measures(source: str, output: str, language: str = "ja") -> dict[str, float]:
-    """A measure is NaN where the source gives it nothing to keep."""
+    """A measure is NaN where the source gives it nothing to keep, or where it needs a tagger that we lack."""
+    language = check_language(language)
     before, after = analyse(source, language=language), analyse(output, language=language)
     content, kept = ({word.lemma for word in words if word.is_content} for words in (before, after))
-    negated, marked = negations(before) > 0, not before[-1].surface.isalnum()
+    negated, marked = negations(before) > 0, is_mark(before[-1].surface, language)
     return {
         "source_words": len(before),
         "output_words": len(after),
@@ -41,7 +43,7 @@ def sentence_measures(source: str, output: str, language: str = "ja") -> dict[st
         "negation": negations(after) > 0 if negated else np.nan,
         "punctuation": [word.surface for word in after[-1:]] == [before[-1].surface] if marked else np.nan,
         "changed": normalise(source) != normalise(output),
-        "added": bool(kept - {word.lemma for word in before}),
+        "added": bool(kept - {word.lemma for word in before}) if language in LANGUAGES else np.nan,
     }
 
 
@@ -50,16 +52,30 @@ def measure_each(
 ) -> pd.DataFrame:
     """A row per task. `known` marks an output that is another sentence of the source's group.
 
+    `shorter_member` marks one that is such a sentence, however it is spaced, and has fewer words.
     `group` is the reference, which names a group alike whatever its file calls it.
     """
     rows = list(zip(tasks["group"], tasks["source"], outputs, strict=True))
     table = pd.DataFrame(
         [sentence_measures(source, output, language) for _, source, output in rows], dtype=float
     )
+    sizes = {
+        group: {_unspaced(text): len(tokenize(text, language=language)) for text in groups[group]}
+        for group in set(tasks["group"])
+    }
+    member_words = [
+        np.nan if _unspaced(output) == _unspaced(source) else sizes[group].get(_unspaced(output), np.nan)
+        for group, source, output in rows
+    ]
     return table.assign(
         group=tasks["reference"].tolist(),
         known=[output != source and output in groups[group] for group, source, output in rows],
+        shorter_member=table["source_words"] > member_words,
     )
+
+
+def _unspaced(text: str) -> str:
+    return normalise(text).replace(" ", "")
 
 
 def measure(
@@ -79,8 +95,9 @@ def delete_at_random(sources: Sequence[str], share: float, language: str = "ja",
     places = [(n, k) for n, words in enumerate(sentences) for k in range(len(words) - 1)]
     count = round(max(share, 0) * sum(map(len, sentences)))
     dropped = {places[k] for k in np.random.default_rng(seed).permutation(len(places))[:count]}
-    joiner = "" if language == "ja" else " "
-    return [
-        joiner.join(w for k, w in enumerate(words) if (n, k) not in dropped)
-        for n, words in enumerate(sentences)
+    kept = [
+        [(w, k) for k, w in enumerate(words) if (n, k) not in dropped] for n, words in enumerate(sentences)
     ]
+    if (language := check_language(language)) in LANGUAGES:
+        return [("" if language == "ja" else " ").join(word for word, _ in placed) for placed in kept]
+    return [render(*each, language) for each in zip(sources, sentences, kept, strict=True)]

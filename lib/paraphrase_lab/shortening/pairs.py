@@ -9,10 +9,10 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from paraphrase_lab.corpora.groups import read_groups
-from paraphrase_lab.errors import InputError, TooSmall, require_choice
+from paraphrase_lab.errors import InputError, TooSmall
 from paraphrase_lab.progress import progress
 from paraphrase_lab.shortening.clustering import Tree, build_tree
-from paraphrase_lab.text.words import LANGUAGES
+from paraphrase_lab.text.words import check_language
 
 KEPT_BY_AUTO = 0.95
 
@@ -41,7 +41,7 @@ def members(groups: pd.DataFrame) -> dict[str, list[str]]:
 
 def build_trees(groups: pd.DataFrame, language: str = "ja") -> dict[str, Tree]:
     """The dendrogram of each group of two or more. joblib's backend decides where they are built."""
-    require_choice("language", language, LANGUAGES)
+    check_language(language)
     several = {group: texts for group, texts in members(groups).items() if len(texts) > 1}
     jobs = (delayed(build_tree)(texts, language) for texts in progress(several.values(), "Clustering"))
     return dict(zip(several, Parallel()(jobs), strict=True))

@@ -3,26 +3,37 @@
 import unicodedata
 from collections.abc import Sequence
 
+import regex
+
 from paraphrase_lab.shortening.decoder import Options, Path
-from paraphrase_lab.text.words import normalise
+from paraphrase_lab.text.words import LANGUAGES, UNSPACED, normalise
 
 _CLOSING, _OPENING = tuple(".,;:!?)]%”"), tuple("([$“")
+_OPENED = regex.compile(r"(?:[\p{Ps}¿¡]|(?:^|\s)\p{Quotation_Mark})$")
+_MARK = regex.compile(r"(?![\p{Ps}¿¡])\p{P}")
+_NEEDS_NO_SPACE = regex.compile(rf"{UNSPACED}|[\u3001-\u30ff\uff01-\uff60]")  # With full-width marks
 
 
 def fixed_words(words: Sequence[str], language: str) -> list[bool]:
     """The words that no system may touch: the final mark, digits, emoji and, in Japanese, Latin text."""
+    tagged = language in LANGUAGES  # Elsewhere, combining marks and joiners are part of ordinary spelling.
+    kinds = ("Nd", "So", "Sc", "Sk", "Cn") + ("Cf", "Mn", "Me") * tagged
 
     def foreign(letter: str) -> bool:
         latin = language == "ja" and unicodedata.name(letter, "").startswith("LATIN")
-        return latin or unicodedata.category(letter) in ("Nd", "So", "Sc", "Sk", "Cf", "Mn", "Me", "Cn")
+        return latin or unicodedata.category(letter) in kinds
 
     fixed = [any(map(foreign, word)) for word in words]
     for k in range(1, len(words) - 1):  # The marks inside 3.5, Wi-Fi or an address
         marks = words[k].isascii() and not words[k].isalnum()
         fixed[k] |= marks and fixed[k - 1] and fixed[k + 1] and words[k + 1].isascii()
-    if words and not words[-1].isalnum():
+    if words and is_mark(words[-1], language):
         fixed[-1] = True
     return fixed
+
+
+def is_mark(word: str, language: str) -> bool:
+    return not (word if language in LANGUAGES else word[0]).isalnum()
 
 
 def placed_words(options: Options, path: Path) -> list[tuple[str, int | None]]:
@@ -55,17 +66,22 @@ def render(text: str, source: Sequence[str], placed: Sequence[tuple[str, int | N
             # One character can be several words, as … is. A part of it has no original to keep.
             piece = original if normalise(original).replace(" ", "") == piece else piece
             before = gaps[first] if first else ""
-        if result and language == "en":
-            result += (
-                "" if piece.startswith(_CLOSING) or result.endswith(_OPENING) else before or after or " "
-            )
-        elif result:
-            result += (
-                before or after or " " * all(c.isascii() and c.isalnum() for c in (result[-1], piece[0]))
-            )
-        result += piece
+        result += _gap(result[-2:], after, before, piece[0], language) + piece if result else piece
         after = gaps[last + 1] if last is not None and last + 1 < len(source) else ""
     return gaps[0] + result + gaps[-1]
+
+
+def _gap(left: str, after: str, before: str, right: str, language: str) -> str:
+    """What goes between two pieces, given the gaps that were typed `after` the one and `before` the other."""
+    if language == "ja":
+        return before or after or " " * all(c.isascii() and c.isalnum() for c in (left[-1], right))
+    if language == "en":
+        return "" if right in _CLOSING or left.endswith(_OPENING) else before or after or " "
+    if _OPENED.search(left):  # A mark keeps its own spacing, which in French is not none.
+        return after
+    if _MARK.match(right):
+        return before
+    return before or after or ("" if _NEEDS_NO_SPACE.search(left[-1] + right) else " ")
 
 
 def _spans(text: str, words: Sequence[str]) -> list[tuple[int, int]]:

@@ -18,6 +18,7 @@ from paraphrase_lab.corpora.limits import MAX_SENTENCE_CHARACTERS
 from paraphrase_lab.errors import InputError, InputWarning, require_choice
 from paraphrase_lab.progress import progress
 from paraphrase_lab.shortening import measures, storage
+from paraphrase_lab.shortening.channel import COPY_PRIOR, build_channel
 from paraphrase_lab.shortening.decoder import (
     Options,
     Path,
@@ -28,13 +29,13 @@ from paraphrase_lab.shortening.decoder import (
     total_score,
     with_copies,
 )
-from paraphrase_lab.shortening.models import METHODS, Model, train_model
+from paraphrase_lab.shortening.models import METHODS, Model, model_language, model_translation, train_model
 from paraphrase_lab.shortening.pairs import as_groups
 from paraphrase_lab.shortening.phrase_model import PhraseModel
 from paraphrase_lab.shortening.rendering import fixed_words, placed_words, render
 from paraphrase_lab.shortening.splits import split_development
 from paraphrase_lab.shortening.tuning import Calibration, calibrate, tune
-from paraphrase_lab.text.words import LANGUAGES, Word, analyse, language_mismatch, tokenize
+from paraphrase_lab.text.words import Word, analyse, check_language, language_mismatch, tokenize
 
 # The share of the references' compression that each method aims at. The first two are Table 1's.
 SHARE_OF_REFERENCE = {"ibm4": 27 / 32, "bigram": 36 / 32, "phrase": 29 / 32}
@@ -54,6 +55,7 @@ WEIGHTS: dict[str, dict[str, float]] = {
 }
 _TRIED = {"lost": (-4,), "language": (0.25, 1), "support": (0, 3), "inverse": (0, 0.6), "edits": (-1, 1)}
 _TRIES_PER_OUTPUT = 20
+_AIMING_SENTENCES = 250
 
 
 class Prepared(NamedTuple):
@@ -87,13 +89,29 @@ class Shortener:
     ) -> "Shortener":
         """Train on nine tenths of the groups, and set the weights on the rest."""
         require_choice("method", method, METHODS)
-        require_choice("language", language, LANGUAGES)
-        groups = as_groups(groups)
+        language, groups = check_language(language), as_groups(groups)
         if mismatch := language_mismatch(groups["text"].tolist(), language):
             warnings.warn(mismatch, InputWarning, stacklevel=2)
         training, development = split_development(groups, language, seed)
         model = train_model(training, method, language, cluster_threshold, seed, schedule)
         return cls.calibrated(model, method, language, development)
+
+    @classmethod
+    def from_pairs(
+        cls,
+        pairs: pd.DataFrame,
+        groups: pd.DataFrame,
+        *,
+        language: str = "ja",
+        schedule: str = SCHEDULE,
+        copy_prior: float = COPY_PRIOR,
+        language_weight: float = 0.5,
+    ) -> "Shortener":
+        """Model 4 of `pairs` with a language model of `groups`. Its length weight is 0 until `aimed_at`."""
+        language = check_language(language)
+        translation = model_translation(pairs, language, schedule, copy_prior)
+        channel = build_channel(translation, model_language(groups, language), copy_prior)
+        return cls("ibm4", language, channel, {"language": language_weight}, Calibration([0.0], [0.0]), 0.0)
 
     @classmethod
     def calibrated(
@@ -132,21 +150,35 @@ class Shortener:
         curve = calibrate(lambda length: 1 - sum(map(size, outputs(draft.weights, length))) / words, target)
         return replace(draft, calibration=curve)
 
+    def aimed_at(self, sources: Iterable[str], compression: float) -> "Shortener":
+        """A copy that by default drops this share of the words of such sentences. No reference is used."""
+        _check_compression(compression)
+        texts = [text for text in _sentences(sources) if tokenize(text, language=self.language)]
+        if not (texts := texts[:_AIMING_SENTENCES]):
+            raise InputError("aimed_at has no sentence to aim with; give some.")
+        prepared = [self.prepare(text) for text in texts]
+
+        def outputs(length: float) -> list[str]:
+            return [self.decode(each, {**self.weights, "length": length})[0] for each in prepared]
+
+        curve = calibrate(
+            lambda at: measures.compression(texts, outputs(at), self.language), compression, 7, 0
+        )
+        self._warn_of_a_miss(texts, outputs(curve.weight_for(compression)), compression)
+        return replace(self, calibration=curve, compression=compression)
+
     def shorten(self, sentences: Iterable[str], *, compression: float | None = None) -> list[str]:
         """Each sentence shortened on its own. `compression` is the share of words to drop on average."""
-        if isinstance(sentences, str):
-            raise InputError("shorten takes a list of sentences, not one string; pass [sentence].")
-        if isinstance(sentences, pd.DataFrame):
-            raise InputError("shorten takes a list of sentences, not a table; pass its column of text.")
-        texts, weights = list(sentences), self.weights_at(compression)
-        for number, text in enumerate(texts, 1):
-            _check_sentence(text, f"Sentence {number}")
+        texts, weights = _sentences(sentences), self.weights_at(compression)
         if compression == 0:
             return texts
-        return [
+        outputs = [
             self.decode(self.prepare(text), weights)[0] if tokenize(text, language=self.language) else text
             for text in progress(texts, "Shortening")
         ]
+        if compression is not None:
+            self._warn_of_a_miss(texts, outputs, compression)
+        return outputs
 
     def nbest(self, sentence: str, *, n: int = 10, compression: float | None = None) -> pd.DataFrame:
         """Up to `n` different outputs, best first: text, score, and the weighted parts that add up to it."""
@@ -196,8 +228,8 @@ class Shortener:
 
     def weights_at(self, compression: float | None = None) -> dict[str, float]:
         """All the weights, with the length weight that gave this compression on development data."""
-        if compression is not None and not (isinstance(compression, Real) and 0 <= compression < 1):
-            raise InputError(f"compression is {compression!r}; give a share from 0 to below 1, such as 0.2.")
+        if compression is not None:
+            _check_compression(compression)
         if compression is not None and compression > (most := max(self.calibration.compressions)) + 0.005:
             message = (
                 f"This {self.method} model can drop about {most:.0%} of the words, not {compression:.0%}."
@@ -234,6 +266,17 @@ class Shortener:
                 edits, result = [*edits, edit], (text, trial)
         return result
 
+    def _warn_of_a_miss(self, texts: Sequence[str], outputs: Sequence[str], asked: float) -> None:
+        """Compression is an average, so a few sentences may miss it by more: the root of their words."""
+        before, after = (
+            sum(len(tokenize(t, language=self.language)) for t in side) for side in (texts, outputs)
+        )
+        if abs(before - after - asked * before) > max(0.03 * before, math.sqrt(before)):
+            message = (
+                f"This {self.method} model dropped {1 - after / before:.0%} of the words, not {asked:.0%}."
+            )
+            warnings.warn(message, InputWarning, stacklevel=3)
+
     def _path(self, sentence: Prepared, compression: float | None) -> Path:
         """The path of what `shorten` returns."""
         path = self.decode(sentence, self.weights_at(compression))[1]
@@ -255,6 +298,22 @@ class Shortener:
             output = analyse(text, language=self.language)
             return text if self.model.accepts(sentence.words, options.tokens(path), output) else None
         return text
+
+
+def _check_compression(share: float) -> None:
+    if not (isinstance(share, Real) and 0 <= share < 1):
+        raise InputError(f"compression is {share!r}; give a share from 0 to below 1, such as 0.2.")
+
+
+def _sentences(sentences: Iterable[str]) -> list[str]:
+    if isinstance(sentences, str):
+        raise InputError("shorten takes a list of sentences, not one string; pass [sentence].")
+    if isinstance(sentences, pd.DataFrame):
+        raise InputError("shorten takes a list of sentences, not a table; pass its column of text.")
+    texts = list(sentences)
+    for number, text in enumerate(texts, 1):
+        _check_sentence(text, f"Sentence {number}")
+    return texts
 
 
 def _check_sentence(text: str, name: str) -> None:

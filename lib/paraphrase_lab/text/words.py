@@ -1,4 +1,4 @@
-"""Words of Japanese (fugashi with unidic-lite) and of English, after NFKC. Punctuation marks are words."""
+"""Words of Japanese (fugashi with unidic-lite), English and any other language, after NFKC. Marks count."""
 
 import re
 import sys
@@ -8,11 +8,21 @@ from functools import cache, lru_cache
 from threading import Lock
 from typing import Any, NamedTuple
 
-from paraphrase_lab.errors import InputError, require_choice
+import regex
 
-LANGUAGES = ("ja", "en")
+from paraphrase_lab.errors import InputError
+
+LANGUAGES = ("ja", "en")  # Those whose content words and negations we can tell
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Line_Break=Complex_Context}]"  # The last is Thai and its neighbours.
+# Unicode's word boundaries (UAX 29), except that a hyphen joins, as in diga-me. With no dictionary to cut
+# a script that has no spaces, each of its characters is a word.
+_LETTERS = rf"(?:(?=[\w--{UNSPACED}])\X)+"
+_ANY_WORD = regex.compile(rf"(?V1){_LETTERS}(?:(?:['’·‐-]|(?<=\d)[.,:](?=\d)){_LETTERS})*|(?=\S)\X")
+_CODE = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]{2,8})*")
+_MISTAKEN_CODES = {"jp": "ja", "jpn": "ja", "eng": "en", "kr": "ko", "cn": "zh", "vn": "vi"}
 _ENGLISH_WORD = re.compile(r"\d+(?:[.,:]\d+)+|\w+(?:['’-]\w+)*|[^\w\s]")
 _JAPANESE_LETTER = re.compile("[\u3040-\u30ff\u4e00-\u9fff]")
+_KANA = re.compile("[\u3040-\u30ff]")
 # MeCab stops at NUL and makes words of other controls, so all of them count as spaces.
 _BLANK = re.compile(r"[\s\x00-\x1f\x7f\ud800-\udfff]")
 _ENGLISH_NEGATIONS = {"no", "not", "never", "nothing", "nobody", "none", "neither", "nor", "cannot"}
@@ -23,7 +33,7 @@ _TAGGER_IN_USE = Lock()
 class Word(NamedTuple):
     surface: str
     lemma: str
-    pos: str  # UniDic's part of speech, such as 名詞; for English, "content", "function" or "mark"
+    pos: str  # UniDic's part of speech, such as 名詞; elsewhere "mark", and "content", "function" or "word"
     detail: str = ""  # UniDic's second level, such as 数詞
     conjugation: str = ""  # such as 五段-カ行
     form: str = ""  # such as 連用形-イ音便
@@ -35,7 +45,8 @@ class Word(NamedTuple):
     @property
     def is_negation(self) -> bool:
         japanese = (self.pos, self.lemma) in _JAPANESE_NEGATIONS
-        return japanese or self.lemma in _ENGLISH_NEGATIONS or self.lemma.endswith(("n't", "n’t"))
+        english = self.lemma in _ENGLISH_NEGATIONS or self.lemma.endswith(("n't", "n’t"))
+        return japanese or (english and self.pos != "word")  # The Portuguese "no" denies nothing.
 
 
 def normalise(text: str) -> str:
@@ -45,28 +56,45 @@ def normalise(text: str) -> str:
     return text if text.isprintable() else _BLANK.sub(" ", text)
 
 
+def check_language(code: str) -> str:
+    """The language of a code, without its region: "pt" of "pt-BR"."""
+    if code in LANGUAGES:
+        return code
+    found = _CODE.fullmatch(code.lower()) if isinstance(code, str) else None
+    if not found:
+        raise InputError(f"language is {code!r}; give a language code, such as 'ja', 'en', 'pt' or 'ko'.")
+    if found[1] in _MISTAKEN_CODES:
+        raise InputError(f"language is {code!r}; the code that you mean is {_MISTAKEN_CODES[found[1]]!r}.")
+    return found[1]
+
+
 def language_mismatch(texts: Sequence[str], language: str) -> str:
     """What is wrong if these sentences are plainly not in `language`, or else nothing."""
-    japanese = sum(bool(_JAPANESE_LETTER.search(text)) for text in texts)
+    language = check_language(language)
+    letter = _JAPANESE_LETTER if language == "ja" else _KANA  # Chinese has the kanji too.
+    japanese = sum(bool(letter.search(text)) for text in texts)
     if language == "ja" and japanese < 0.1 * len(texts):
-        return "language is 'ja', but the groups hold hardly any Japanese; set language to 'en'."
-    if language == "en" and japanese > 0.9 * len(texts):
-        return "language is 'en', but the groups are Japanese; set language to 'ja'."
+        advice = "set language to 'en' for English, or to their own code, such as 'pt' or 'ko'"
+        return f"language is 'ja', but the groups hold hardly any Japanese; {advice}."
+    if language != "ja" and japanese > 0.9 * len(texts):
+        return f"language is {language!r}, but the groups are Japanese; set language to 'ja'."
     return ""
 
 
 def tokenize(text: str, *, language: str = "ja") -> list[str]:
     """The words of `text`."""
-    require_choice("language", language, LANGUAGES)
+    language = check_language(language)
     if language == "en" or not isinstance(text, str):
         return _ENGLISH_WORD.findall(normalise(text))
-    return list(_japanese_surfaces(text))
+    return list(_japanese_surfaces(text) if language == "ja" else _other_surfaces(text))
 
 
 def analyse(text: str, *, language: str = "ja") -> list[Word]:
     """The same words as `tokenize`, with their lemmas and parts of speech."""
-    if language != "ja":
-        return [_english_word(surface) for surface in tokenize(text, language=language)]
+    if (language := check_language(language)) != "ja":
+        return list(
+            map(_english_word if language == "en" else _other_word, tokenize(text, language=language))
+        )
     with _TAGGER_IN_USE:  # The tagger's next call overwrites its nodes, so copy them out first.
         return [_japanese_word(node.surface, node.feature_raw) for node in _tagger()(normalise(text))]
 
@@ -75,6 +103,15 @@ def analyse(text: str, *, language: str = "ja") -> list[Word]:
 def _japanese_surfaces(text: str) -> tuple[str, ...]:
     with _TAGGER_IN_USE:
         return tuple(map(sys.intern, _tagger().parse(normalise(text)).split()))
+
+
+@lru_cache(maxsize=1_000_000)
+def _other_surfaces(text: str) -> tuple[str, ...]:
+    return tuple(map(sys.intern, _ANY_WORD.findall(normalise(text))))
+
+
+def _other_word(surface: str) -> Word:
+    return Word(surface, surface.lower(), "word" if surface[0].isalnum() else "mark")
 
 
 @cache
