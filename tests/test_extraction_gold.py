@@ -1,6 +1,7 @@
 from types import SimpleNamespace
 
 import pytest
+from paraphrase_lab.runs.gold import load_gold
 
 from paraphrase_lab import StructureModel, read_documents
 from paraphrase_lab.errors import InputWarning, TooSmall
@@ -9,7 +10,6 @@ from paraphrase_lab.judging.collect import read_sheet
 from paraphrase_lab.judging.scales import CATEGORY
 from paraphrase_lab.plots.structure import curve_figure
 from paraphrase_lab.plots.widgets import figure_slider
-from paraphrase_lab.runs.gold import load_gold
 
 
 def run_on(labels, folder):

@@ -13,7 +13,7 @@ from paraphrase_lab.judging import by_people, credit, grades
 from paraphrase_lab.judging.collect import collect, read_sheet, report, write_sheet
 from paraphrase_lab.judging.scales import ADEQUACY, CATEGORY, FRAGMENT
 from paraphrase_lab.judging.store import keys, load, save
-from paraphrase_lab.plots.judging_widget import judging_widget
+from paraphrase_lab.plots.judging_widget import judging_box
 from paraphrase_lab.text.digest import pair_digest
 
 GRADES = {"駅はどこ？": "5", "=1+1": "1", "007": "2", "NA": "3", "café〜😀": "4", "a\x00b\x1f\nc": "2"}
@@ -206,7 +206,7 @@ def test_the_store_outranks_a_sheet_and_says_so(tmp_path, sheet):
 def test_the_widget_saves_each_click_goes_back_and_resumes(tmp_path):
     items = pd.DataFrame({"text_a": "<b>bold</b>", "text_b": ["one", "two", "three"]})
     folder = tmp_path / "new"
-    box = judging_widget(items, ADEQUACY, folder, judge="first")
+    box = judging_box(items, ADEQUACY, folder, judge="first")
     assert "&lt;b&gt;bold" in box.page.value and not folder.exists()
     box.buttons["2"].click()
     box.buttons["no"].click()
@@ -214,17 +214,17 @@ def test_the_widget_saves_each_click_goes_back_and_resumes(tmp_path):
     box.back.click()
     box.buttons["5"].click()
     assert list(load(folder / "judgements.csv")["value"]) == ["5"]
-    resumed = judging_widget(items, ADEQUACY, folder, judge="first")
+    resumed = judging_box(items, ADEQUACY, folder, judge="first")
     assert resumed.page.value == second_page
     for _ in range(3):
         resumed.buttons["yes"].click()
         resumed.buttons["1"].click()
     assert sorted(collect(items, ADEQUACY, folder).judgements["value"]) == ["1", "1", "5"]
-    assert "0 of 3" in judging_widget(items, ADEQUACY, folder, judge="second").page.value
+    assert "0 of 3" in judging_box(items, ADEQUACY, folder, judge="second").page.value
 
 
 def test_the_widget_says_when_it_could_not_save(tmp_path):
-    box = judging_widget(ITEMS, ADEQUACY, tmp_path, judge="first")
+    box = judging_box(ITEMS, ADEQUACY, tmp_path, judge="first")
     (tmp_path / "judgements.csv").write_bytes(b"damaged")
     box.buttons["3"].click()
     assert "Not saved" in box.error.value and "0 of 6" in box.page.value
@@ -358,11 +358,11 @@ def test_a_name_is_never_a_formula(tmp_path, name):
 
 def test_the_widget_and_store_know_a_judge_in_any_case_and_take_a_late_declaration(tmp_path):
     path = tmp_path / "judgements.csv"
-    box = judging_widget(ITEMS, ADEQUACY, tmp_path, judge="Ann")
+    box = judging_box(ITEMS, ADEQUACY, tmp_path, judge="Ann")
     box.buttons["4"].click()
     assert "0 of 6" in box.page.value and cells(load(path)) == ["Ann,4,,"]
     box.buttons["yes"].click()
-    box = judging_widget(ITEMS, ADEQUACY, tmp_path, judge="ann")
+    box = judging_box(ITEMS, ADEQUACY, tmp_path, judge="ann")
     assert "1 of 6 judged by Ann" in box.page.value
     box.kind.value = "person"
     save(path, judgement(load(path)["key"][0], "ANN", 2))

@@ -8,17 +8,17 @@ from pathlib import Path
 import nbformat
 import pandas as pd
 import pytest
+from paraphrase_lab.runs.claims import FAILS, FINCH, HOLDS, UNTESTABLE, WANG, Claim
+from paraphrase_lab.runs.run import Run
 
 from paraphrase_lab import InputError, make_pairs
 from paraphrase_lab.files import PACKAGE, atomic, resource, write_text
 from paraphrase_lab.runs import results
-from paraphrase_lab.runs.claims import FAILS, FINCH, HOLDS, UNTESTABLE, WANG, Claim
 from paraphrase_lab.runs.cli import main
 from paraphrase_lab.runs.display import show
 from paraphrase_lab.runs.memo import remember
 from paraphrase_lab.runs.parameters import DEFAULTS, check_parameters
 from paraphrase_lab.runs.report import gather_sources
-from paraphrase_lab.runs.run import Run
 from paraphrase_lab.runs.runner import NotebookFailed, _own_kernel, execute
 
 ROOT = Path(__file__).resolve().parents[1]

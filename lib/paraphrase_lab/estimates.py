@@ -1,5 +1,6 @@
 """How far a figure could move on other data: the bootstrap, and the estimate that sums it up."""
 
+import warnings
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -62,3 +63,12 @@ def estimate(redrawn: np.ndarray) -> Estimate:
     finite = redrawn[1:][np.isfinite(redrawn[1:])]
     low, high = np.percentile(finite, [2.5, 97.5]) if len(finite) else (np.nan, np.nan)
     return Estimate(float(redrawn[0]), float(low), float(high))
+
+
+def significance(first: ArrayLike, second: ArrayLike) -> dict[str, float]:
+    """SciPy's unpaired `t` with its `p`, and `rank_p` of the Mann-Whitney test. NaNs are left out."""
+    from scipy import stats
+
+    with warnings.catch_warnings(action="ignore"):  # It warns where one system's grades are all equal.
+        t, p = stats.ttest_ind(first, second, nan_policy="omit")
+        return {"t": t, "p": p, "rank_p": stats.mannwhitneyu(first, second, nan_policy="omit").pvalue}

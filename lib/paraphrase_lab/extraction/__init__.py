@@ -1,1 +1,29 @@
 """Part 2: extract paraphrases with a document structure model (Wang et al.)."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach(
+    __name__,
+    submod_attrs={
+        "candidates": ["PAIR", "Candidates"],
+        "combined": ["fit_combined"],
+        "evaluation": [
+            "DEVELOPMENT",
+            "LABELS",
+            "TEST_SETS",
+            "best_threshold",
+            "cross_fit",
+            "equation_2",
+            "fit_curve",
+            "independent_units",
+            "learnable",
+        ],
+        "features": ["FEATURES", "GROUPS", "ORDER_FEATURES", "margins", "pair_features"],
+        "fragments": ["aligned_phrases", "phrase_pairs"],
+        "order": ["link_log_odds"],
+        "sampling": ["SIZE", "simulated_sample"],
+        "similarity": ["MEASURES", "SYSTEMS"],
+        "structure": ["chance_density", "relative_distance"],
+        "wordnet": ["WordNet", "word_similarities"],
+    },
+)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from paraphrase_lab.aliases import released_names
 from paraphrase_lab.errors import TooSmall
 from paraphrase_lab.extraction.structure import StructureModel
 from paraphrase_lab.text.digest import sentence_digest
@@ -14,7 +15,6 @@ LABELS = ("paraphrase", "related", "unrelated")
 TEST_SETS = {"T1": LABELS[:2], "T2": LABELS[:1]}
 FOLDS = 5
 DEVELOPMENT = -1  # The fold of a pair that is only ever learned from.
-RESAMPLES = 1000
 # Given the labelled pairs and which of them it may learn from, a system scores them all.
 System = Callable[[pd.DataFrame, np.ndarray], np.ndarray]
 
@@ -92,40 +92,15 @@ def cross_fit(pairs: pd.DataFrame, system: System, test_set: str = "T1") -> pd.D
     return pd.DataFrame({"truth": truth, "score": score, "predicted": predicted}, pairs.index)[tested]
 
 
-class Bootstrap:
-    """A statistic as an array: its value on the pairs, then on each resample of them.
-
-    All statistics share the resamples, so subtracting two arrays gives a paired comparison. Pairs of one
-    topic are not independent, so where there are enough topics, whole topics are drawn.
-    """
-
-    def __init__(self, pairs: pd.DataFrame, seed: int = 0) -> None:
-        self.index, self.by_topic = pairs.index, pairs.topic.nunique() >= FOLDS
-        self._unit = pd.factorize(pairs.topic, sort=True)[0] if self.by_topic else np.arange(len(pairs))
-        random, units = np.random.default_rng(seed), len(set(self._unit))
-        self._times = np.ones((1 + RESAMPLES, units), np.uint8)
-        for times in self._times[1:]:
-            times[:] = np.bincount(random.integers(units, size=units), minlength=units)
-
-    def ratio(self, above: pd.Series, below: pd.Series) -> np.ndarray:
-        """Σ above / Σ below; NaN where that is 0 / 0."""
-        units = [np.bincount(self._unit, part.loc[self.index].to_numpy(float)) for part in (above, below)]
-        with np.errstate(invalid="ignore"):
-            return np.divide(*(np.einsum("ru,u->r", self._times, unit) for unit in units))
-
-    def mean(self, values: pd.Series, among: pd.Series | None = None) -> np.ndarray:
-        among = values.notna() if among is None else among
-        return self.ratio(values * among, among)
-
-    def f1(self, outcome: pd.DataFrame) -> np.ndarray:
-        return self.ratio(2 * (outcome.truth & outcome.predicted), 1 * outcome.truth + outcome.predicted)
-
-    def accuracy(self, outcome: pd.DataFrame) -> np.ndarray:
-        return self.mean(outcome.truth == outcome.predicted)
+def learnable(pairs: pd.DataFrame) -> pd.DataFrame:
+    """What a final model may learn from: the development half, or with folds by topic, every pair."""
+    development = pairs[pairs.fold == DEVELOPMENT]
+    return development if len(development) else pairs
 
 
-def interval(statistic: np.ndarray) -> dict[str, float]:
-    """A bootstrapped statistic's value and 95% percentile interval."""
-    finite = statistic[1:][np.isfinite(statistic[1:])]
-    low, high = np.percentile(finite, [2.5, 97.5]) if len(finite) else (np.nan, np.nan)
-    return {"value": float(statistic[0]), "low": float(low), "high": float(high)}
+def independent_units(pairs: pd.DataFrame) -> pd.Series:
+    """What a bootstrap should redraw: topics or, with under five, each pair's first document."""
+    return pairs.topic if pairs.topic.nunique() >= FOLDS else pairs.document_a
+
+
+__getattr__ = released_names(__name__, "Bootstrap", "interval")

@@ -6,6 +6,7 @@ from itertools import product
 
 import pandas as pd
 
+from paraphrase_lab.aliases import released_names
 from paraphrase_lab.alignment.phrases import phrase_spans, symmetric_alignment
 from paraphrase_lab.alignment.training import Links
 from paraphrase_lab.errors import TooSmall
@@ -18,7 +19,7 @@ STEM = 3  # Words that share this many first letters are taken for forms of one 
 Phrase = tuple[str, ...]
 
 
-def fragments(pairs: pd.DataFrame) -> pd.DataFrame:
+def phrase_pairs(pairs: pd.DataFrame) -> pd.DataFrame:
     """`text_a`, `text_b` and `count` of the phrase pairs in a table of related sentences, commonest first.
 
     The aligner proposes. A pair is kept if each phrase has a content word that the other lacks, and either
@@ -65,3 +66,6 @@ def aligned_phrases(left: list[str], right: list[str], links: Links) -> Iterator
     for i1, i2, j1, j2 in phrase_spans(links, len(left), len(right), LONGEST):
         if {(i1, j1), (i2 - 1, j2 - 1)} <= links:
             yield tuple(left[i1:i2]), tuple(right[j1:j2])
+
+
+__getattr__ = released_names(__name__, "fragments")

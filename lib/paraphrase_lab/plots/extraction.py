@@ -87,12 +87,16 @@ def precision_recall_figure(outcomes: Mapping[str, Mapping[str, pd.DataFrame]], 
     return figure
 
 
-def estimates_figure(estimates: Mapping[str, Any], title: str, label: str) -> Figure:
-    figure, axes = new_figure(title, size=(7.5, 1.4 + 0.33 * len(estimates)))
+def estimates_figure(estimates: Mapping[str, Any], title: str, label: str, rows: str = "") -> Figure:
+    """A dot and an interval for each estimate, with a line at zero if any interval comes near it."""
+    figure, axes = new_figure(title, size=(7.5, 1.6 + 0.33 * len(estimates)))
+    names = list(map(str, estimates))
     value, low, high = _unpack(estimates.values())
-    axes.hlines(list(estimates), low, high, color=BLUE)
-    axes.plot(value, list(estimates), "o", color=BLUE)
-    axes.set(xlabel=f"{label}, with 95% interval", ylim=(len(estimates) - 0.5, -0.5))
+    axes.hlines(names, low, high, color=BLUE)
+    axes.plot(value, names, "o", color=BLUE)
+    if (low < high - low).any():
+        axes.axvline(0, color=GREY, linewidth=1)
+    axes.set(xlabel=f"{label}, with 95% interval", ylabel=rows, ylim=(len(estimates) - 0.5, -0.5))
     axes.grid(axis="x", alpha=0.4)
     return figure
 

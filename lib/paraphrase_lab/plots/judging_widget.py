@@ -8,6 +8,7 @@ from pathlib import Path
 import ipywidgets as widgets
 import pandas as pd
 
+from paraphrase_lab.aliases import released_names
 from paraphrase_lab.errors import InputError
 from paraphrase_lab.judging import store
 from paraphrase_lab.judging.collect import gather
@@ -122,7 +123,7 @@ class JudgingBox(widgets.VBox):
         self.page.value, self.error.value = page, ""
 
 
-def judging_widget(
+def judging_box(
     items: pd.DataFrame,
     scale: Scale,
     folder: str | Path,
@@ -135,3 +136,6 @@ def judging_widget(
     box.name.value = judge or ""
     box.start()
     return box
+
+
+__getattr__ = released_names(__name__, "judging_widget")

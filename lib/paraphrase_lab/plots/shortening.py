@@ -6,7 +6,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from paraphrase_lab.plots.theme import BLUE, GREY, SYSTEM_COLOURS, new_figure
+from paraphrase_lab.aliases import released_names
+from paraphrase_lab.plots.theme import BLUE, SYSTEM_COLOURS, new_figure
 from paraphrase_lab.shortening.paper import COMPRESSION_BY_LENGTH, TABLE_1
 
 
@@ -55,16 +56,6 @@ def adequacy_bars(summary: pd.DataFrame, title: str) -> Figure:
     return figure
 
 
-def differences(table: pd.DataFrame, xlabel: str, ylabel: str, title: str) -> Figure:
-    """Each row's value with its interval, beside a line at no difference."""
-    figure, axes = new_figure(title, size=(7.5, 1.8 + 0.4 * len(table)))
-    axes.errorbar(table["value"], range(len(table)), xerr=_error_bars(table), fmt="o", color=BLUE, capsize=3)
-    axes.axvline(0, color=GREY, linewidth=1)
-    axes.set_yticks(range(len(table)), table.index)
-    axes.set(xlabel=xlabel, ylabel=ylabel, ylim=(len(table) - 0.5, -0.5))
-    return figure
-
-
 def trade_off(curves: Mapping[str, pd.DataFrame], human: pd.Series, title: str) -> Figure:
     """What each system keeps against how much it drops. `human` is the references' row of measures."""
     figure, panels = new_figure(title, 1, 3, (11, 4))
@@ -97,3 +88,6 @@ def trade_off(curves: Mapping[str, pd.DataFrame], human: pd.Series, title: str) 
         axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=5)
     return figure
+
+
+__getattr__ = released_names(__name__, "differences")

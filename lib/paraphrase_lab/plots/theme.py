@@ -1,5 +1,6 @@
 """The one look of every figure."""
 
+import textwrap
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -49,5 +50,6 @@ def new_figure(
     """A titled figure and its axes. It is not pyplot's, so it appears only where it is displayed."""
     use_theme()
     figure = Figure(figsize=size, layout="constrained")
-    figure.suptitle(title, wrap=True)
+    # Matplotlib's own wrapping measures text between two dollar signs as a formula.
+    figure.suptitle(textwrap.fill(title, round(10.5 * size[0])))
     return figure, figure.subplots(rows, columns, **options)

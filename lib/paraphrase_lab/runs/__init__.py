@@ -1,1 +1,18 @@
-"""Parameters, memoising, results, the papermill runner and the command line."""
+"""A notebook's inputs and results, the records of the named corpora, and the papermill runner."""
+
+import lazy_loader
+
+from paraphrase_lab.aliases import released_modules
+
+__path__.append(released_modules(__name__))
+__getattr__, __dir__, __all__ = lazy_loader.attach(
+    __name__,
+    submod_attrs={
+        "display": ["written"],
+        "inputs": ["judgement_places", "read_lines", "shipped"],
+        "labelling": ["read_gold"],
+        "report": ["figures_table", "gather_sources", "of_part"],
+        "results": ["lookup", "read_results", "records"],
+        "runner": ["run_notebooks"],
+    },
+)

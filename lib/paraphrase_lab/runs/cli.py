@@ -12,25 +12,24 @@ import yaml
 from paraphrase_lab.corpora.catalogue import CATALOGUE, fetch, state
 from paraphrase_lab.corpora.decoding import read_text
 from paraphrase_lab.errors import InputError
-from paraphrase_lab.runs.notebooks import find_notebook
+from paraphrase_lab.runs.parameters import Parameters
 from paraphrase_lab.runs.results import compare_with_records, read_results
 from paraphrase_lab.runs.runner import NotebookFailed, run_notebooks
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Exits with 2 for bad input, before any notebook starts, and with 1 when a notebook fails."""
+    """Exits with 2 for bad input, with 1 when a notebook fails, and with 3 when `--check` does."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A console that cannot show Japanese must not crash on it.
             stream.reconfigure(errors="backslashreplace", line_buffering=True)
     options = _parser().parse_args(arguments)
     try:
-        options.command(options)
+        return options.command(options) or 0
     except (InputError, NotebookFailed, OSError) as error:
         print(f"paraphrase-lab: {error}", file=sys.stderr)
         return 1 if isinstance(error, NotebookFailed) else 2
     except KeyboardInterrupt:
         return 130
-    return 0
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -39,7 +38,9 @@ def _parser() -> argparse.ArgumentParser:
     )
     commands = parser.add_subparsers(required=True, metavar="{run,data}")
     run = commands.add_parser("run", help="run notebooks with papermill")
-    run.add_argument("notebooks", nargs="*", metavar="NN", help="notebook numbers; all by default")
+    run.add_argument(
+        "notebooks", nargs="*", metavar="NN", help="numbers, or paths of your own; all by default"
+    )
     run.add_argument(
         "-p", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"), help="set a parameter"
     )
@@ -47,6 +48,7 @@ def _parser() -> argparse.ArgumentParser:
         "-f", action="append", default=[], metavar="FILE.yaml", help="read parameters; -p outranks them"
     )
     run.add_argument("--out", metavar="DIR", help="the run folder; runs/default by default")
+    run.add_argument("--check", action="store_true", help="fail unless the values are the recorded ones")
     run.set_defaults(command=_run)
     data = commands.add_parser("data", help="list the named corpora, or download some")
     data.add_argument("names", nargs="*", metavar="NAME")
@@ -54,29 +56,40 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _run(options: argparse.Namespace) -> None:
+def _run(options: argparse.Namespace) -> int:
     parameters = {name: value for file in options.f for name, value in _read_parameters(Path(file)).items()}
     parameters |= dict(options.p) | ({"out": options.out} if options.out else {})
+    earlier = _results_files(Path(Parameters(**parameters).out))
     out = run_notebooks(options.notebooks, parameters, print)
-    chosen = {find_notebook(name).name[:2] for name in options.notebooks}
-    entries = {n: entry for n, entry in read_results(out).items() if n in chosen or not chosen}
+    fresh = sorted(path for path, _ in _results_files(out) - earlier)
+    entries = {name: entry for path in fresh for name, entry in read_results(path).items()}
     notes = [f"{n} skipped a step. {why}" for n, entry in entries.items() for why in entry["skipped"]]
     notes += [f"{entry['sheet']} awaits a judge." for entry in entries.values() if "sheet" in entry]
-    for line in (*dict.fromkeys(notes), *compare_with_records(out)):
-        print(line)
-    print(f"The notebooks, figures, tables and results.json are in {out}.")
+    comparison, agrees = compare_with_records(entries)
+    print(*dict.fromkeys(notes), *comparison, f"The notebooks and all their output are in {out}.", sep="\n")
+    if options.check and not agrees:
+        print(
+            "paraphrase-lab: the values differ from the record, or none could be compared.", file=sys.stderr
+        )
+    return 3 if options.check and not agrees else 0
+
+
+def _results_files(out: Path) -> set[tuple[Path, int]]:
+    return {(path, path.stat().st_mtime_ns) for path in out.glob("results/*.json")}
 
 
 def _read_parameters(path: Path) -> dict[str, Any]:
     if not path.is_file():
         raise InputError(f"{path}: no such file; give -f a YAML file of parameters.")
     try:
-        parameters = yaml.safe_load(read_text(path)) or {}
-    except yaml.YAMLError as error:
+        parsed, typed = (yaml.load(read_text(path), way) or {} for way in (yaml.SafeLoader, yaml.BaseLoader))
+    except (yaml.YAMLError, ValueError) as error:
         raise InputError(f"{path} is not valid YAML ({' '.join(str(error).split())}); mend it.") from error
-    if not isinstance(parameters, dict):
+    if not isinstance(parsed, dict):
         raise InputError(f"{path} holds no mapping; write one `name: value` a line.")
-    return parameters
+    # YAML reads 010 as 8 and `no` as False. `Parameters` knows which are text, so it gets them as typed.
+    pairs = zip(typed.items(), parsed.values(), strict=False)
+    return {name: value if isinstance(value, dict | None) else text for (name, text), value in pairs}
 
 
 def _data(options: argparse.Namespace) -> None:

@@ -8,6 +8,10 @@ from typing import Any
 import pandas as pd
 from IPython.display import display
 
+from paraphrase_lab.estimates import Estimate
+
+STOPS = "This notebook stops here."  # By this the runner tells a clean early end from a failure.
+
 
 def say(text: str) -> None:
     """A sentence that quotes a result. Prose cells never do, since a rerun would make them false."""
@@ -17,8 +21,7 @@ def say(text: str) -> None:
 def written(value: Any, pattern: str = "{:.3f}") -> str:
     """A number, an estimate with its interval, or several numbers; a dash where there is none."""
     if isinstance(value, Mapping | pd.Series) and "value" in value:
-        centre, low, high = (written(value.get(key), pattern) for key in ("value", "low", "high"))
-        return centre if "–" in (centre, low, high) else f"{centre} ({low} to {high})"
+        return pattern.format(Estimate(*pd.Series(value).reindex(Estimate._fields).astype(float)))
     if isinstance(value, Mapping):
         return " / ".join(written(each, pattern) for each in value.values()) or "–"
     if isinstance(value, bool):
@@ -36,7 +39,7 @@ def show(table: pd.DataFrame, formats: Mapping[Any, str] | str = "{:.3g}", *, in
             return "–"
         if not isinstance(formats, str) and column in formats and not isinstance(value, str):
             return formats[column].format(value)
-        if isinstance(value, float) and abs(value) < 1000:
+        if isinstance(value, Estimate) or (isinstance(value, float) and abs(value) < 1000):
             return (formats if isinstance(formats, str) else "{:.3g}").format(value)
         return (
             f"{value:,.0f}" if isinstance(value, int | float) and not isinstance(value, bool) else str(value)

@@ -1,9 +1,7 @@
-"""From a run's parameters to its input tables."""
+"""From a run's parameters to its input tables, and to the places of its judgements."""
 
-import re
-from collections.abc import Mapping
+import os
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -11,10 +9,12 @@ from paraphrase_lab.corpora.catalogue import CATALOGUE, fetch
 from paraphrase_lab.corpora.decoding import read_text
 from paraphrase_lab.corpora.documents import read_documents
 from paraphrase_lab.corpora.groups import read_groups
-from paraphrase_lab.corpora.labels import read_labels
+from paraphrase_lab.corpora.labels import read_labelled
 from paraphrase_lab.corpora.limits import MAX_SENTENCE_CHARACTERS, over_limit
 from paraphrase_lab.errors import InputError
+from paraphrase_lab.files import resource
 from paraphrase_lab.runs.memo import remember
+from paraphrase_lab.runs.parameters import Parameters
 from paraphrase_lab.text.words import language_mismatch
 
 
@@ -26,32 +26,38 @@ def corpus_name(source: str) -> str:
     return f"your-{name}" if name in CATALOGUE else name
 
 
-def load_groups(parameters: Mapping[str, Any]) -> pd.DataFrame:
+def load_groups(parameters: Parameters) -> pd.DataFrame:
     """The groups in an order that their text alone decides."""
-    source, columns = parameters["groups"], parameters.get("groups_columns")
+    source, columns = parameters.groups, parameters.groups_columns
     if source in CATALOGUE and not CATALOGUE[source].bundled:
         fetch(source)  # Its checksums fix its content, so its name can stand for that.
         groups = remember(read_groups, source, columns=columns)
     else:
-        groups = read_groups(source, columns=columns)
-    if mismatch := language_mismatch(groups["text"].tolist(), parameters["language"]):
+        groups = read_groups(source, columns=columns, encoding=_encoding(parameters, source))
+    if mismatch := language_mismatch(groups["text"].tolist(), parameters.language):
         raise InputError(mismatch)
     return groups.sort_values("text", ignore_index=True)
 
 
-def load_documents(parameters: Mapping[str, Any]) -> pd.DataFrame:
-    documents = read_documents(
-        parameters["documents"],
-        columns=parameters.get("documents_columns"),
-        topic=parameters.get("topic"),
-        regions=parameters.get("regions"),
-    )
+def load_documents(parameters: Parameters) -> pd.DataFrame:
+    """The documents, cut into the sentences that the user's labels, if any, refer to."""
+    source, options = parameters.documents, parameters.model_dump(include={"topic", "regions", "splitting"})
+    if parameters.labels in ("auto", "none"):
+        encoding = _encoding(parameters, source)
+        documents = read_documents(source, columns=parameters.documents_columns, encoding=encoding, **options)
+    else:
+        options |= parameters.model_dump(include={"documents_columns", "labels_columns", "encoding"})
+        documents, _ = read_labelled(source, parameters.labels, **options)
     return documents.sort_values(["topic", "document", "sentence"], ignore_index=True)
 
 
-def read_lines(path: str) -> list[str]:
-    """A file of sentences to shorten, line for line, empty ones too."""
-    lines = re.split(r"\r\n|\r|\n", read_text(Path(path)))
+def _encoding(parameters: Parameters, source: str) -> str | None:
+    return None if source in CATALOGUE else parameters.encoding
+
+
+def read_lines(path: str, encoding: str | None = None) -> list[str]:
+    """A file of sentences, line for line, empty ones too."""
+    lines = read_text(Path(path), encoding).split("\n")
     for number, line in enumerate(lines, 1):
         if len(line) > MAX_SENTENCE_CHARACTERS:
             what = f"{path}, line {number}: a sentence has {len(line):,} characters"
@@ -59,13 +65,20 @@ def read_lines(path: str) -> list[str]:
     return lines[:-1] if lines[-1] == "" else lines
 
 
-def check_inputs(parameters: Mapping[str, Any]) -> None:
-    """Read every input once, so that a bad one stops the run before any notebook starts."""
-    if "groups" in parameters:
-        load_groups(parameters)
-    if parameters.get("sentences"):
-        read_lines(parameters["sentences"])
-    if "documents" in parameters:
-        documents = load_documents(parameters)
-        if parameters.get("labels", "auto") not in ("auto", "none"):
-            read_labels(parameters["labels"], documents, columns=parameters.get("labels_columns"))
+def shipped(*parts: str) -> list[Path]:
+    """The file of the project's `data` folder, in a list that is empty if there is none."""
+    return [path for path in [resource("data", *parts)] if path.is_file()]
+
+
+def judgement_places(parameters: Parameters, corpus: str, task: str) -> tuple[Path, list[Path]]:
+    """The folder of the user's sheets for this task, and their judgements that lie elsewhere.
+
+    JupyterLab runs a notebook in its own folder, so anywhere in a checkout the default means the same places.
+    """
+    homes = [Path.cwd()]
+    if parameters.judgements == "judgements" and Path.cwd().is_relative_to(resource()):
+        homes = [resource(), resource("notebooks"), Path.cwd()]
+    folders = [home / parameters.judgements / corpus / task for home in dict.fromkeys(homes)]
+    main, *others = [folder for folder in folders if folder.is_dir()] or folders[:1]
+    elsewhere = [path for folder in others for path in sorted(folder.glob("[!.~]*.*"))]
+    return main if Path(parameters.judgements).is_absolute() else Path(os.path.relpath(main)), elsewhere

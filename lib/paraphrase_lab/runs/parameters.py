@@ -1,172 +1,154 @@
 """Every notebook parameter: its one default, and what it may be."""
 
-import difflib
-import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from itertools import takewhile
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal
 
 import yaml
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
+from rapidfuzz.distance import OSA
 
-from paraphrase_lab.errors import InputError, require_choice
+from paraphrase_lab.aliases import released_names
+from paraphrase_lab.alignment.schedule import SCHEDULE, parse_schedule
+from paraphrase_lab.corpora.catalogue import CATALOGUE
+from paraphrase_lab.errors import InputError
+from paraphrase_lab.text.words import check_language
 
-DEFAULTS: dict[str, Any] = {
-    "groups": "phrasebook",
-    "groups_columns": None,
-    "language": "ja",
-    "cluster_threshold": "auto",
-    "schedule": "1^5 H^5 3^3 4^3",
-    "sentences": None,
-    "compression": None,
-    "grades": "auto",
-    "documents": "essays",
-    "documents_columns": None,
-    "topic": None,
-    "regions": None,
-    "labels": "auto",
-    "labels_columns": None,
-    "bandwidth": 0.1,
-    "score_threshold": "auto",
-    "judgements": "judgements",
-    "judge": None,
-    "runs": None,
-    "seed": 0,
-    "out": "runs/default",
-}
+Text = Annotated[str, Field(pattern=r"\S", description="a name or a path")]
+Positive = Annotated[float, Field(gt=0)]
+Share = Annotated[float, Field(ge=0, lt=1)]
+Score = Annotated[float, Field(ge=0)]
+_MAPPING = 'a mapping such as {"text": "sentence"}'
+_LIST = 'a list such as ["a", "b"], or a,b'
+_NOTHING = ("", "none", "null")
 
 
-def check_parameters(given: Mapping[str, Any]) -> dict[str, Any]:
-    """The values, parsed where they arrived as text. The first bad one raises an error that names it."""
-    for name in given:
-        if name not in DEFAULTS:
-            near = difflib.get_close_matches(str(name), DEFAULTS, n=1)
-            remedy = f"did you mean {near[0]!r}?" if near else f"use one of {', '.join(DEFAULTS)}."
-            raise InputError(f"There is no parameter {name!r}; {remedy}")
-    return {name: _check(name, value) for name, value in given.items()}
+class Parameters(BaseModel):
+    """A notebook's parameters, checked, and parsed where they came as text. Your own pass as they are."""
 
+    model_config = ConfigDict(frozen=True, extra="allow", allow_inf_nan=False, coerce_numbers_to_str=True)
 
-def _check(name: str, value: Any) -> Any:
-    if DEFAULTS[name] is None and value in (None, "", "None", "null"):
-        return None
-    return _CHECKS[name](name, value)
+    groups: Text = "phrasebook"
+    groups_columns: dict[str, Any] | None = Field(None, description=_MAPPING)
+    language: Text = "ja"
+    cluster_threshold: Positive | Literal["auto", "none"] = Field(
+        "auto", description="a number above 0, 'auto' or 'none'"
+    )
+    schedule: Text = SCHEDULE
+    sentences: Text | None = None
+    compression: Share | None = Field(None, description="a share from 0 to below 1, such as 0.2")
+    grades: Text = "auto"
+    documents: Text = "essays"
+    documents_columns: dict[str, Any] | None = Field(None, description=_MAPPING)
+    topic: Text | None = None
+    regions: list[Text] | None = Field(None, description=_LIST)
+    splitting: Annotated[int, Field(ge=1, le=2)] | None = Field(None, description="1 or 2")
+    labels: Text = "auto"
+    labels_columns: dict[str, Any] | None = Field(None, description=_MAPPING)
+    bandwidth: Positive = Field(0.1, description="a number above 0")
+    score_threshold: Score | Literal["auto"] = Field("auto", description="a number from 0 up, or 'auto'")
+    encoding: Text | None = None
+    judgements: Text = "judgements"
+    judge: Text | None = None
+    runs: list[Text] | None = Field(None, description=_LIST)
+    seed: int = Field(0, ge=0, lt=2**32, description="a whole number from 0 to 4294967295")
+    out: Text = "runs/default"
 
-
-def _parsed(name: str, value: Any) -> Any:
-    """papermill's `-p` hands over lists and mappings as strings."""
-    try:
-        return yaml.safe_load(value) if isinstance(value, str) else value
-    except yaml.YAMLError as error:
-        raise InputError(
-            f"{name} is {value!r}, which is not valid JSON or YAML; check its brackets."
-        ) from error
-
-
-def _text(name: str, value: Any) -> str:
-    if isinstance(value, bool) or not isinstance(value, str | int | Path) or not str(value).strip():
-        raise InputError(f"{name} is {value!r}; give a name or a path.")
-    return str(value)
-
-
-def _path(name: str, value: Any, words: tuple[str, ...] = ()) -> str:
-    text = _text(name, value)
-    if text in words:
-        return text
-    if not Path(text).expanduser().exists():
-        others = f", or one of {', '.join(words)}" if words else ""
-        raise InputError(f"{name} is {text!r}, which does not exist; give an existing path{others}.")
-    return str(Path(text).expanduser())
-
-
-def _folder(name: str, value: Any) -> str:
-    path = Path(_text(name, value)).expanduser()
-    if any(part.is_file() for part in (path, *path.parents)):
-        raise InputError(f"{name} is {value!r}, where a file is in the way; give a folder.")
-    return str(path) if str(value).startswith("~") else str(value)
-
-
-def _corpus(name: str, value: Any) -> str:
-    from paraphrase_lab.corpora.catalogue import CATALOGUE
-
-    part = 1 if name == "groups" else 2
-    return _path(name, value, tuple(key for key, corpus in CATALOGUE.items() if corpus.part == part))
-
-
-def _judged(name: str, value: Any) -> str:
-    return _path(name, "none" if value in (None, "None") else value, ("auto", "none"))
-
-
-def _number(allowed: Callable[[float], bool], wanted: str, *words: str) -> Callable[[str, Any], Any]:
-    def check(name: str, value: Any) -> Any:
-        if value in words:
-            return value
+    def __init__(self, **given: Any) -> None:
         try:
-            number = math.nan if isinstance(value, bool) else float(value)
-        except (TypeError, ValueError):
-            number = math.nan
-        if not math.isfinite(number) or not allowed(number):
-            raise InputError(f"{name} is {value!r}; give {' or '.join([wanted, *map(repr, words)])}.")
-        return int(number) if number.is_integer() else number
+            super().__init__(**given)
+        except ValidationError as errors:
+            error = errors.errors()[0]
+            name, cause = str(error["loc"][0]), error.get("ctx", {}).get("error")
+            wanted = Parameters.model_fields[name].description or "a name or a path"
+            raise InputError(cause or f"{name} is {given[name]!r}; give {wanted}.") from None
 
-    return check
+    def given(self) -> dict[str, Any]:
+        """Those that were set, without the other notebooks' defaults."""
+        return self.model_dump(exclude_unset=True)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _parse(cls, value: Any, info: ValidationInfo) -> Any:
+        """papermill's `-p` hands over lists and mappings as text, and makes None of "None"."""
+        name = str(info.field_name)
+        if isinstance(value, bool):
+            return [value]  # No field takes this, where pydantic would read True as 1.
+        if str(value).lower() in _NOTHING:
+            return "none" if name in ("grades", "labels", "cluster_threshold") else None
+        kind = cls.model_fields[name].description
+        if not isinstance(value, str) or kind not in (_MAPPING, _LIST):
+            return str(value) if isinstance(value, Path) else value
+        if kind == _LIST and not value.lstrip().startswith("["):
+            return [item.strip() for item in value.split(",")]
+        try:
+            return yaml.load(value, yaml.BaseLoader if kind == _LIST else yaml.SafeLoader)
+        except yaml.YAMLError:
+            raise InputError(f"{name} is {value!r}, not valid JSON or YAML; check its brackets.") from None
+
+    @field_validator("groups", "documents", "grades", "labels", "sentences")
+    @classmethod
+    def _exists(cls, value: str | None, info: ValidationInfo) -> str | None:
+        name = str(info.field_name)
+        part = {"groups": 1, "documents": 2}.get(name)
+        words = [corpus.name for corpus in CATALOGUE.values() if corpus.part == part]
+        words += ["auto", "none"] * (name in ("grades", "labels"))
+        if value is None or value in words:
+            return value
+        path = Path(value).expanduser()
+        if not path.exists() and not any(part.is_file() for part in path.parents):  # It may lead into a zip.
+            others = f", or one of {', '.join(words)}" if words else ""
+            raise InputError(f"{name} is {value!r}, which does not exist; give an existing path{others}.")
+        return str(path)
+
+    @field_validator("out", "judgements")
+    @classmethod
+    def _is_folder(cls, value: str, info: ValidationInfo) -> str:
+        path = Path(value).expanduser()
+        if any(part.is_file() for part in (path, *path.parents)):
+            raise InputError(f"{info.field_name} is {value!r}, where a file is in the way; give a folder.")
+        return str(path)
+
+    @field_validator("runs")
+    @classmethod
+    def _are_runs(cls, folders: list[str] | None) -> list[str] | None:
+        for folder in folders or []:
+            if not (Path(folder).expanduser() / "results.json").is_file():
+                raise InputError(f"runs names {folder!r}, which has no results.json; give a run's folder.")
+        return folders and [str(Path(folder).expanduser()) for folder in folders]
+
+    @field_validator("language")
+    @classmethod
+    def _is_language(cls, value: str) -> str:
+        return check_language(value)
+
+    @field_validator("schedule")
+    @classmethod
+    def _is_schedule(cls, value: str) -> str:
+        parse_schedule(value)
+        return value
 
 
-def _columns(name: str, value: Any) -> dict[str, Any]:
-    mapping = _parsed(name, value)
-    if not isinstance(mapping, dict):
-        raise InputError(f'{name} is {value!r}; give a mapping such as {{"text": "sentence"}}.')
-    return mapping
+def near_miss(name: str) -> str | None:
+    """The parameter that `name` is a slip for. A plural, such as `seeds`, is somebody's own."""
+    known = Parameters.model_fields
+    if name in known or name.removesuffix("s") in known:
+        return None
+    return next((each for each in known if OSA.distance(name.lower(), each) <= 1 + (len(each) > 8)), None)
 
 
-def _list(name: str, value: Any) -> list[str]:
-    if isinstance(value, str):
-        value = _parsed(name, value) if value.lstrip().startswith("[") else value.split(",")
-    if not isinstance(value, list | tuple):
-        raise InputError(f'{name} is {value!r}; give a list such as ["a", "b"], or a,b.')
-    return [_text(name, item).strip() for item in value]
+def refuse_near_misses(namespace: Mapping[str, Any]) -> None:
+    """papermill only warns of `-p bandwith 0.2`, and runs on with the default. This stops it.
+
+    It looks at the values that a notebook set before its `Parameters`, unless it gave them a type.
+    """
+    for name, value in takewhile(lambda item: not isinstance(item[1], Parameters), list(namespace.items())):
+        plain = isinstance(value, str | float | int | list | dict | None)
+        own = name in ("In", "Out", *namespace.get("__annotations__", ()))
+        if plain and not own and (meant := near_miss(name)):
+            remedy = f"If it is your own, give it a type, as in `{name}: {type(value).__name__} = ...`."
+            raise InputError(f"There is no parameter {name!r}; did you mean {meant!r}? {remedy}")
 
 
-def _runs(name: str, value: Any) -> list[str]:
-    folders = [_path(name, folder) for folder in _list(name, value)]
-    for folder in folders:
-        if not (Path(folder) / "results.json").is_file():
-            raise InputError(f"runs names {folder!r}, which has no results.json; give a run's `out` folder.")
-    return folders
-
-
-def _language(name: str, value: Any) -> str:
-    from paraphrase_lab.text.words import LANGUAGES
-
-    require_choice(name, value, LANGUAGES)
-    return value
-
-
-def _schedule(name: str, value: Any) -> str:
-    from paraphrase_lab.alignment.schedule import parse_schedule
-
-    parse_schedule(value)
-    return value
-
-
-_CHECKS: dict[str, Callable[[str, Any], Any]] = {
-    "groups": _corpus,
-    "groups_columns": _columns,
-    "language": _language,
-    "cluster_threshold": _number(lambda x: x > 0, "a number above 0", "auto", "none"),
-    "schedule": _schedule,
-    "sentences": _path,
-    "compression": _number(lambda x: 0 <= x < 1, "a share from 0 to below 1, such as 0.2"),
-    "grades": _judged,
-    "documents": _corpus,
-    "documents_columns": _columns,
-    "topic": _text,
-    "regions": _list,
-    "labels": _judged,
-    "labels_columns": _columns,
-    "bandwidth": _number(lambda x: x > 0, "a number above 0"),
-    "score_threshold": _number(lambda x: x >= 0, "a number from 0 up", "auto"),
-    "judgements": _folder,
-    "judge": _text,
-    "runs": _runs,
-    "seed": _number(lambda x: x.is_integer() and 0 <= x < 2**32, "a whole number from 0 to 4294967295"),
-    "out": _folder,
-}
+__getattr__ = released_names(__name__, "DEFAULTS", "check_parameters")

@@ -6,12 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from paraphrase_lab.runs.claims import FAILS, HOLDS, Claim
+from paraphrase_lab.aliases import released_names
 from paraphrase_lab.runs.display import written
 from paraphrase_lab.runs.results import lookup, read_results, records
 
 Sources = dict[str, dict[str, Any]]  # A column's heading → a notebook's number → its entry
-_MARKS = {HOLDS: "✓ ", FAILS: "✗ "}
 
 
 def gather_sources(folders: Sequence[str | Path], own: Path | None = None) -> Sources:
@@ -60,20 +59,6 @@ def _credit(entries: Mapping[str, Any]) -> str:
     return f" ({', '.join(notes)})" if notes else ""
 
 
-def claims_table(claims: Sequence[Claim], sources: Sources) -> pd.DataFrame:
-    table = pd.DataFrame(
-        {"The paper": [c.paper for c in claims], "Rule": [c.rule for c in claims]}, [c.text for c in claims]
-    )
-    for heading, entries in sources.items():
-        table[heading] = [_finding(claim, entries) for claim in claims]
-    return table
-
-
-def _finding(claim: Claim, entries: Mapping[str, Any]) -> str:
-    (verdict, why), ours = claim.verdict(entries), written(claim.estimate(entries), claim.pattern)
-    return _MARKS.get(verdict, "") + verdict + f" ({why})" * bool(why) + f": {ours}" * (ours != "–")
-
-
 def figures_table(
     rows: Sequence[tuple[str, str, str, str]], sources: Sources, first: str = "The paper"
 ) -> pd.DataFrame:
@@ -84,3 +69,6 @@ def figures_table(
             written(lookup(entries, path.replace("/", "/values/", 1)), form) for *_, path, form in rows
         ]
     return table
+
+
+__getattr__ = released_names(__name__, "claims_table")

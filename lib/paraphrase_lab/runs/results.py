@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from filelock import FileLock
 
+from paraphrase_lab.corpora.catalogue import CATALOGUE
 from paraphrase_lab.errors import InputError
-from paraphrase_lab.files import resource, write_text
+from paraphrase_lab.files import resource
 
 FORMAT = 1
 
@@ -20,6 +20,8 @@ def plain(value: Any) -> Any:
     """The value in JSON's terms. What is not a finite number becomes null."""
     if isinstance(value, pd.DataFrame):
         return plain(value.to_dict("index"))
+    if hasattr(value, "_asdict"):
+        return plain(value._asdict())
     if isinstance(value, Mapping | pd.Series):
         return {str(key): plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple | np.ndarray):
@@ -31,9 +33,9 @@ def plain(value: Any) -> Any:
     return value
 
 
-def write_results(path: Path, notebooks: Mapping[str, Any]) -> None:
+def results_text(notebooks: Mapping[str, Any]) -> str:
     content = {"format": FORMAT, "notebooks": plain(dict(sorted(notebooks.items())))}
-    write_text(path, json.dumps(content, indent=1, ensure_ascii=False, allow_nan=False) + "\n")
+    return json.dumps(content, indent=1, ensure_ascii=False, allow_nan=False, default=repr) + "\n"
 
 
 def read_results(path: str | Path) -> dict[str, Any]:
@@ -49,25 +51,8 @@ def read_results(path: str | Path) -> dict[str, Any]:
     return notebooks
 
 
-def store_entry(folder: Path, number: str, entry: Mapping[str, Any] | None) -> None:
-    """Write one notebook's results, or with None withdraw them, and merge all into `results.json`."""
-    parts = folder / "results"
-    parts.mkdir(parents=True, exist_ok=True)
-    with FileLock(parts / ".lock"):
-        if entry is None:
-            (parts / f"{number}.json").unlink(missing_ok=True)
-        else:
-            write_results(parts / f"{number}.json", {number: entry})
-        merged = {
-            key: value for path in parts.glob("[0-9][0-9].json") for key, value in read_results(path).items()
-        }
-        write_results(folder / "results.json", merged)
-
-
 def records() -> dict[str, dict[str, Any]]:
     """A named corpus → the recorded entries of its notebooks."""
-    from paraphrase_lab.corpora.catalogue import CATALOGUE
-
     paths = {name: resource("figures", name, "results.json") for name in CATALOGUE}
     return {name: read_results(path) for name, path in paths.items() if path.is_file()}
 
@@ -101,26 +86,20 @@ def differences(ours: Any, recorded: Any, tolerance: float = 0.01) -> list[str]:
     ]
 
 
-def compare_with_records(folder: Path) -> list[str]:
-    """For each named corpus of a run, a line on whether its numbers are the recorded ones."""
-    lines, entries = [], read_results(folder)
+def compare_with_records(entries: Mapping[str, Any]) -> tuple[list[str], bool]:
+    """A few lines on each named corpus, and whether some values were compared and all are as recorded."""
+    lines, agreed = [], []
     for name, record in records().items():
         ours = {n: entry for n, entry in entries.items() if entry["corpus"]["name"] == name and n in record}
         alike = [n for n, entry in ours.items() if entry["parameters"] == record[n]["parameters"]]
         here, there = ({n: source[n]["values"] for n in alike} for source in (entries, record))
         if alike:
-            apart, total = differences(here, there), len(list(leaves(there)))
-            verdict = (
-                f"{len(apart):,} of {total:,} values differ from"
-                if apart
-                else f"all {total:,} values agree with"
-            )
-            lines += [
-                f"{name}: {verdict} the record (tolerance 1% or 0.005).",
-                *(f"  {line}" for line in apart[:5]),
-            ]
-        if others := sorted(set(ours) - set(alike)):
+            apart = differences(here, there)
             lines.append(
-                f"{name}: notebooks {', '.join(others)} had other parameters than the record; not compared."
+                f"{name}: {len(apart):,} of {len(list(leaves(there))):,} values differ from the record."
             )
-    return lines
+            lines += [f"  {line}" for line in apart[:5]]
+            agreed.append(not apart)
+        if others := ", ".join(sorted(set(ours) - set(alike))):
+            lines.append(f"{name}: notebooks {others} had other parameters than the record; not compared.")
+    return lines, bool(agreed) and all(agreed)

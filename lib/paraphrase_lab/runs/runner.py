@@ -1,35 +1,50 @@
 """papermill over the notebooks, with the checks that papermill leaves out."""
 
-import json
+import asyncio
+import difflib
 import logging
-import os
-import re
 import sys
-import tempfile
 import time
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed, wait
+from contextlib import suppress
 from pathlib import Path
 from threading import Event
 from typing import Any
+from weakref import WeakSet
 
-import papermill
-from papermill.iorw import local_file_io_cwd
+import nbformat
+import yaml
+from jupyter_client import AsyncKernelManager
+from jupyter_client.kernelspec import KernelSpec
+from papermill.engines import papermill_engines
+from papermill.iorw import load_notebook_node
+from papermill.parameterize import parameterize_notebook
 
 from paraphrase_lab.errors import InputError, InputWarning
-from paraphrase_lab.files import atomic
-from paraphrase_lab.runs.inputs import check_inputs
+from paraphrase_lab.runs.display import STOPS
+from paraphrase_lab.runs.folder import RunFolder
+from paraphrase_lab.runs.inputs import load_documents, load_groups, read_lines
 from paraphrase_lab.runs.notebooks import all_notebooks, declared_parameters, find_notebook
-from paraphrase_lab.runs.parameters import DEFAULTS, check_parameters
+from paraphrase_lab.runs.parameters import Parameters
 
-REPORT = "12"  # It reads what the others wrote, so it goes last.
-_KERNEL = "paraphrase-lab-runner"
+_kernels: WeakSet[AsyncKernelManager] = WeakSet()
 
 
 class NotebookFailed(Exception):
     """Names the notebook, the cell and the cause."""
+
+
+class _OwnKernel(AsyncKernelManager):
+    """This very interpreter, whatever kernels are installed."""
+
+    @property
+    def kernel_spec(self) -> KernelSpec:
+        _kernels.add(self)
+        # Jupyter interrupts a kernel to stop it, which would log an error.
+        command = ["-m", "ipykernel_launcher", "-f", "{connection_file}", "--log-level=CRITICAL"]
+        return KernelSpec(argv=[sys.executable, *command], env={"PARAPHRASE_LAB_QUIET": "1"})
 
 
 def run_notebooks(
@@ -37,103 +52,106 @@ def run_notebooks(
 ) -> Path:
     """Run the named notebooks, or all, and return the run folder. The two parts run side by side."""
     paths = sorted({find_notebook(name) for name in names} or all_notebooks().values())
-    given = check_parameters(parameters)
     declared = {path: declared_parameters(path) for path in paths}
-    used = {name for names in declared.values() for name in names}
-    if unused := sorted(set(given) - used):
+    defaults = {name: value for each in declared.values() for name, value in each.items()}
+    given = checked(parameters, defaults)
+    if unused := sorted(set(given) - set(defaults)):
         tell(f"Note: none of these notebooks uses {', '.join(unused)}.")
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", InputWarning)  # The notebooks show these.
-        check_inputs({name: value for name, value in {**DEFAULTS, **given}.items() if name in used})
-    out, failed = Path(given.get("out", DEFAULTS["out"])), Event()
+    _read_inputs(
+        Parameters(**{name: value for name, value in (defaults | given).items() if name in defaults})
+    )
+    out, stop = Path(given.get("out") or defaults.get("out") or Parameters().out), Event()
+    earlier_backups = set(out.glob("backups/**/*.*"))
 
     def run_lane(lane: list[Path]) -> None:
         for path in lane:
-            if failed.is_set():
-                return
-            start = time.monotonic()
-            try:
-                execute(
-                    path,
-                    out / "notebooks" / path.name,
-                    {k: v for k, v in given.items() if k in declared[path]},
-                )
-            except BaseException:
-                failed.set()
-                raise
-            tell(f"{path.stem}: done in {time.monotonic() - start:.0f} s")
+            if not stop.is_set():
+                start = time.monotonic()
+                execute(path, {name: given[name] for name in given if name in declared[path]}, RunFolder(out))
+                tell(f"{path.stem}: done in {time.monotonic() - start:.0f} s")
 
-    report = [path for path in paths if path.name.startswith(REPORT)]
-    # Notebook 10 joins the quicker lane, so that both end at about the same time.
-    first = [path for path in paths if "01" <= path.name[:2] <= "05"]
-    second = sorted(set(paths) - {*first, *report}, key=lambda path: (path.name[:2] == "10", path))
-    # papermill saves and restores one global folder, and two lanes would leave it stale for the next run.
-    with _own_kernel(), local_file_io_cwd(), ThreadPoolExecutor(2) as pool:
-        try:
-            list(pool.map(run_lane, [first, second]))
-            run_lane(report)
-        finally:
-            failed.set()  # After Ctrl-C, no further notebook starts.
+    report = [path for path in paths if "runs" in declared[path]]  # It reads what the others wrote.
+    first = [path for path in paths if "groups" in declared[path] and path not in report]
+    second = [path for path in paths if path not in first + report]
+    try:
+        for lanes in ([first, second], [report]):
+            _in_parallel(run_lane, lanes, stop)
+    finally:
+        for backup in sorted(set(out.glob("backups/**/*.*")) - earlier_backups):
+            tell(f"A file of yours was in the way, and is now {backup}.")
     return out
 
 
-def execute(source: Path, target: Path, parameters: Mapping[str, Any]) -> None:
-    """Run one notebook into `target`, which is kept however far it got."""
-    crash = ""
-    with atomic(target) as temporary:
+def checked(parameters: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any]:
+    """The values, parsed. A name must be one of ours, or have a default in the chosen notebooks."""
+    given, known = Parameters(**parameters).given(), [*Parameters.model_fields, *defaults]
+    for name in set(given) - set(Parameters.model_fields):
+        if name not in defaults:
+            near = difflib.get_close_matches(name, known, n=1)
+            remedy = f"did you mean {near[0]!r}?" if near else f"use one of {', '.join(defaults)}."
+            raise InputError(f"There is no parameter {name!r}; {remedy}")
+        if isinstance(given[name], str) and not isinstance(defaults[name], str):
+            with suppress(yaml.YAMLError):
+                given[name] = yaml.safe_load(given[name])
+    return given
+
+
+def _read_inputs(parameters: Parameters) -> None:
+    """So that a bad one stops the run before any notebook starts. The notebooks show the warnings."""
+    with warnings.catch_warnings(action="ignore", category=InputWarning):
+        if "groups" in parameters.given():
+            load_groups(parameters)
+        if "documents" in parameters.given():
+            load_documents(parameters)
+        if parameters.sentences:
+            read_lines(parameters.sentences, parameters.encoding)
+
+
+def _in_parallel(work: Callable[[list[Path]], None], lanes: list[list[Path]], stop: Event) -> None:
+    """After a failure no further notebook starts. Ctrl-C also kills the kernels, with their workers."""
+    with ThreadPoolExecutor() as pool:
+        running = [pool.submit(work, lane) for lane in lanes]
         try:
-            papermill.execute_notebook(
-                str(source),
-                str(temporary),
-                dict(parameters),
-                kernel_name=_KERNEL,
-                progress_bar=False,
-                request_save_on_cell_execute=False,
-                start_timeout=300,
-            )
-        except Exception as error:
-            crash = f"{type(error).__name__}: {str(error).strip()}"
-        notebook = json.loads((temporary if temporary.exists() else source).read_text(encoding="utf-8"))
-        # The copy must open with the reader's ordinary kernel.
-        notebook["metadata"]["kernelspec"] = {
-            "display_name": "Python 3",
-            "language": "python",
-            "name": "python3",
-        }
-        notebook["metadata"].get("papermill", {})["output_path"] = target.as_posix()
-        temporary.write_text(json.dumps(notebook, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
-    code = [cell for cell in notebook["cells"] if cell["cell_type"] == "code"]
-    for number, cell in enumerate(code, 1):
-        errors = [output for output in cell["outputs"] if output["output_type"] == "error"]
-        if errors or cell["metadata"].get("papermill", {}).get("status") != "completed":
-            cause = f"{errors[0]['ename']}: {errors[0]['evalue']}" if errors else crash or "it did not finish"
-            cause = re.sub(r"\s+", " ", cause.removeprefix(f"{InputError.__name__}: "))
+            for lane in as_completed(running):
+                if lane.exception():
+                    stop.set()
+        except KeyboardInterrupt:
+            stop.set()
+            while wait(running, timeout=0.1).not_done:
+                for provisioner in filter(None, [kernel.provisioner for kernel in list(_kernels)]):
+                    asyncio.run(provisioner.kill())
+            raise
+    for lane in running:
+        lane.result()
+
+
+def execute(source: Path, parameters: Mapping[str, Any], folder: RunFolder) -> None:
+    """Run one notebook into the folder, where it is kept however far it got."""
+    notebook, crash = run_cells(source, parameters)
+    target = folder.write(f"notebooks/{source.name}", nbformat.writes(notebook) + "\n", "runner")
+    for number, cell in enumerate((cell for cell in notebook.cells if cell.cell_type == "code"), 1):
+        if any(output.get("data", {}).get("text/plain", "").startswith(STOPS) for output in cell.outputs):
+            return
+        errors = [f"{each.ename}: {each.evalue}" for each in cell.outputs if each.output_type == "error"]
+        if errors or crash and cell.metadata.papermill.get("status") != "completed":
+            cause = " ".join([*errors, crash][0].removeprefix("InputError: ").split())
             raise NotebookFailed(
                 f"{source.name} failed in cell [{number}]: {cause} (What ran is in {target}.)"
             )
     if crash:
-        raise NotebookFailed(f"{source.name} failed: {crash.splitlines()[0]} (What ran is in {target}.)")
+        raise NotebookFailed(f"{source.name} failed: {crash} (What ran is in {target}.)")
 
 
-@contextmanager
-def _own_kernel() -> Iterator[None]:
-    """Offer Jupyter a kernel that is this very interpreter, whatever others are installed."""
-    logging.getLogger("papermill").setLevel(logging.ERROR)
-    before = dict(os.environ)
-    with tempfile.TemporaryDirectory() as folder:
-        spec = Path(folder, "kernels", _KERNEL, "kernel.json")
-        spec.parent.mkdir(parents=True)
-        command = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
-        command.append("--log-level=CRITICAL")  # Jupyter interrupts a kernel to stop it, which logs an error.
-        kernel = {
-            "argv": command,
-            "display_name": "Python 3",
-            "language": "python",
-            "env": {"PARAPHRASE_LAB_QUIET": "1"},
-        }
-        spec.write_text(json.dumps(kernel), encoding="utf-8")
-        os.environ["JUPYTER_PATH"] = os.pathsep.join(filter(None, [folder, before.get("JUPYTER_PATH")]))
-        try:
-            yield
-        finally:
-            os.environ["JUPYTER_PATH"] = before.get("JUPYTER_PATH", "")
+def run_cells(source: Path, parameters: Mapping[str, Any], **options: Any) -> tuple[Any, str]:
+    """The executed notebook, and what went wrong outside its cells. papermill writes no file here."""
+    for name in ("papermill", "traitlets"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
+    notebook = load_notebook_node(str(source.resolve()))
+    if parameters:
+        notebook = parameterize_notebook(notebook, dict(parameters), kernel_name="python3", language="python")
+    options |= {"kernel_manager_class": _OwnKernel, "progress_bar": False, "start_timeout": 300}
+    try:
+        papermill_engines.execute_notebook_with_engine(None, notebook, "python3", **options)
+    except Exception as error:
+        return notebook, f"{type(error).__name__}: {' '.join(str(error).split())}"
+    return notebook, ""

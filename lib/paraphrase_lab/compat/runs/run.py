@@ -1,9 +1,11 @@
 """One notebook's run: its checked parameters, its corpus, and the numbers and figures that it keeps."""
 
-import re
+import ast
+import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -15,26 +17,44 @@ from matplotlib.figure import Figure
 
 from paraphrase_lab.corpora.catalogue import CATALOGUE
 from paraphrase_lab.errors import InputWarning, TooSmall
-from paraphrase_lab.files import atomic, resource
+from paraphrase_lab.files import resource
 from paraphrase_lab.plots.theme import use_theme
 from paraphrase_lab.runs import results
 from paraphrase_lab.runs.display import say, show, written
+from paraphrase_lab.runs.folder import RunFolder
 from paraphrase_lab.runs.inputs import corpus_name, load_documents, load_groups
 from paraphrase_lab.runs.memo import table_checksum, versions
-from paraphrase_lab.runs.notebooks import assigned_names, declared_parameters, find_notebook
-from paraphrase_lab.runs.parameters import check_parameters
+from paraphrase_lab.runs.parameters import Parameters, check_parameters
+from paraphrase_lab.runs.recorder import spreadsheet_csv
 from paraphrase_lab.runs.skipping import SkipDependents
 
 _MODELS = {"04": "ibm4.npz", "09": "extractor.npz", "10": "phrase.npz", "11": "combined_extractor.npz"}
+_GROUPS = "groups groups_columns language cluster_threshold"
+_DOCUMENTS = "documents documents_columns topic regions labels labels_columns"
+_DECLARED = {
+    "00": "out",
+    "01": f"{_GROUPS} seed out",
+    "02": f"{_GROUPS} seed out",
+    "03": f"{_GROUPS} schedule seed out",
+    "04": f"{_GROUPS} schedule sentences compression seed out",
+    "05": f"{_GROUPS} schedule grades judgements judge seed out",
+    "06": f"{_DOCUMENTS} judgements judge seed out",
+    "07": f"{_DOCUMENTS} bandwidth judgements seed out",
+    "08": f"{_DOCUMENTS} bandwidth judgements seed out",
+    "09": f"{_DOCUMENTS} bandwidth score_threshold judgements seed out",
+    "10": f"{_GROUPS} schedule grades judgements judge seed out",
+    "11": f"{_DOCUMENTS} bandwidth judgements judge seed out",
+    "12": "runs out",
+}
 
 
 class Run:
     def __init__(self, number: str, namespace: dict[str, Any]) -> None:
         """Check the parameters in `namespace`, the notebook's globals, and parse those that came as text."""
-        self.number = number
-        names = declared_parameters(find_notebook(number)) + _injected_names(namespace.get("In", []))
+        self.number, declared = number, _DECLARED[number].split()
+        names = declared + _injected_names(namespace.get("In", []))
         checked = check_parameters({name: namespace[name] for name in names})
-        self.parameters = {name: checked[name] for name in declared_parameters(find_notebook(number))}
+        self.parameters = {name: checked[name] for name in declared}
         namespace.update(self.parameters)
         self.out = Path(self.parameters["out"])
         source = self.parameters.get("groups") or self.parameters.get("documents")
@@ -44,16 +64,17 @@ class Run:
         self.title = self.corpus + (" (model-written)" if self.model_written else "")
         self.values: dict[str, Any] = {}
         self._entry: dict[str, Any] = {"checksums": {}, "figures": [], "skipped": []}
+        self._folder = RunFolder(self.out)
         self._withdraw_earlier_output()
         _stop_skipping()
         use_theme()
         _show_input_warnings_as_notes()
 
     def groups(self) -> pd.DataFrame:
-        return self.depends_on("groups", load_groups(self.parameters))
+        return self.depends_on("groups", load_groups(Parameters(**self.parameters)))
 
     def documents(self) -> pd.DataFrame:
-        return self.depends_on("documents", load_documents(self.parameters))
+        return self.depends_on("documents", load_documents(Parameters(**self.parameters, splitting=1)))
 
     def depends_on(self, name: str, table: pd.DataFrame) -> pd.DataFrame:
         """Note the checksum of an input table, and hand it back."""
@@ -79,10 +100,11 @@ class Run:
 
     def figure(self, figure: Figure, name: str, *, publish: bool = True) -> None:
         """Show and save a figure. A lesson's, or one that quotes the corpus, stays out of the record."""
-        path = self.out / "figures" / f"{self.number}_{name}.png"
-        with atomic(path) as temporary:
-            figure.savefig(temporary, metadata={"Software": None})
-            picture = temporary.read_bytes()
+        buffer = BytesIO()
+        figure.savefig(buffer, format="png", metadata={"Software": None})
+        picture = buffer.getvalue()
+        path = self._folder.write(f"figures/{self.number}_{name}.png", picture, self.number)
+        self._name_backups()
         plt.close(figure)
         display(Image(picture, alt=name.replace("_", " ")))
         if publish and path.name not in self._entry["figures"]:
@@ -97,12 +119,10 @@ class Run:
 
     def save_table(self, table: pd.DataFrame, name: str, *, index: bool = False) -> Path:
         """Write a CSV file that Excel opens as UTF-8, with an apostrophe before text that it would run."""
-        path = self.out / "tables" / f"{self.number}_{name}.csv"
-        inert = table.map(
-            lambda cell: re.sub(r"^(?=[=+\-@\t\r])", "'", cell) if isinstance(cell, str) else cell
+        path = self._folder.write(
+            f"tables/{self.number}_{name}.csv", spreadsheet_csv(table, index), self.number
         )
-        with atomic(path) as temporary:
-            inert.to_csv(temporary, index=index, encoding="utf-8-sig")
+        self._name_backups()
         return path
 
     def findings(self, *rows: tuple[str, str, str, str]) -> None:
@@ -140,16 +160,38 @@ class Run:
             key: value for key, value in self.parameters.items() if key not in ("out", "judgements")
         }
         entry = {"corpus": corpus, "parameters": parameters, "versions": versions(), **self._entry}
-        results.store_entry(self.out, self.number, {**entry, "values": self.values})
+        self._folder.store(self.number, {**entry, "values": self.values})
+        for name in self._written_by_the_notebook():
+            if (self.out / name).is_file():
+                content = (self.out / name).read_bytes()
+                (self.out / name).unlink()
+                self._folder.write(name, content, self.number)  # So that it is known to be a run's
+        self._name_backups()
+
+    def _written_by_the_notebook(self) -> list[str]:
+        model = [f"models/{_MODELS[self.number]}"] if self.number in _MODELS else []
+        return model + ["tables/04_shortened.txt"] * bool(self.parameters.get("sentences"))
 
     def _withdraw_earlier_output(self) -> None:
         """A figure of an earlier corpus must not pass for this one's when its step is skipped or fails."""
-        results.store_entry(self.out, self.number, None)
-        for pattern in (f"figures/{self.number}_*.png", f"tables/{self.number}_*.csv"):
-            for path in self.out.glob(pattern):
-                path.unlink(missing_ok=True)
-        if self.number in _MODELS:
-            self.model_path.unlink(missing_ok=True)
+        inputs = [os.path.realpath(value) for value in self.parameters.values() if isinstance(value, str)]
+        self._folder.withdraw(self.number, inputs)
+        for name in self._written_by_the_notebook():
+            path = self.out / name
+            kept = path.read_bytes() if os.path.realpath(path) in inputs else None
+            self._folder.remove(name)
+            if kept is not None:
+                path.write_bytes(kept)
+        self._name_backups()
+
+    def _name_backups(self) -> None:
+        while self._folder.backups:
+            say(f"Note: a file of yours was in the way, and is now {self._folder.backups.pop(0).as_posix()}.")
+
+
+def assigned_names(source: str) -> list[str]:
+    names = (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Name))
+    return [name.id for name in names if isinstance(name.ctx, ast.Store)]
 
 
 def _injected_names(history: list[str]) -> list[str]:

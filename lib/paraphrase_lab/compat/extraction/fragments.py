@@ -1,0 +1,3 @@
+from paraphrase_lab.extraction.fragments import phrase_pairs
+
+fragments = phrase_pairs

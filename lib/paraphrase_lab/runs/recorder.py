@@ -1,0 +1,165 @@
+"""What a notebook keeps in its run folder: numbers, figures, tables and models."""
+
+import os
+import re
+import tempfile
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from IPython.display import Image, display
+from matplotlib.figure import Figure
+
+from paraphrase_lab.corpora.catalogue import CATALOGUE
+from paraphrase_lab.errors import InputWarning, TooSmall
+from paraphrase_lab.files import resource
+from paraphrase_lab.runs.display import STOPS, say, show
+from paraphrase_lab.runs.folder import RunFolder
+from paraphrase_lab.runs.inputs import corpus_name, load_documents, load_groups
+from paraphrase_lab.runs.memo import table_checksum, versions
+from paraphrase_lab.runs.parameters import Parameters
+from paraphrase_lab.runs.report import figures_table
+from paraphrase_lab.runs.results import leaves, plain, records
+
+
+class Recorder:
+    """Saves one notebook's output under its `name`, with the parameters and the inputs' checksums."""
+
+    def __init__(self, name: str, parameters: Parameters) -> None:
+        self.name, self.parameters, given = name, parameters, parameters.given()
+        source = given.get("groups") or given.get("documents")
+        self.corpus = corpus_name(source) if source else ""
+        self.named = source in CATALOGUE
+        self.model_written = self.named and CATALOGUE[self.corpus].model_written
+        self.title = self.corpus + (" (model-written)" if self.model_written else "")
+        self.values: dict[str, Any] = {}
+        self._entry: dict[str, Any] = {"checksums": {}, "figures": [], "skipped": []}
+        self._notes: set[str] = set()
+        self._folder = RunFolder(parameters.out)
+        inputs = [os.path.realpath(value) for _, value in leaves(given) if isinstance(value, str)]
+        self._folder.withdraw(name, inputs)
+        self._name_backups()
+
+    def groups(self) -> pd.DataFrame:
+        """`read_groups` on the parameter `groups`."""
+        with self.guarded():
+            return self.depends_on("groups", load_groups(self.parameters))
+
+    def documents(self) -> pd.DataFrame:
+        """`read_documents` on the parameter `documents`."""
+        with self.guarded():
+            return self.depends_on("documents", load_documents(self.parameters))
+
+    def depends_on(self, name: str, table: pd.DataFrame) -> pd.DataFrame:
+        """Note the checksum of an input table, and hand it back."""
+        self._entry["checksums"][name] = table_checksum(table)
+        return table
+
+    @contextmanager
+    def guarded(self) -> Iterator[None]:
+        """Show warnings about the input as notes, and end the notebook cleanly if the corpus is too small."""
+        try:
+            with warnings.catch_warnings(record=True, action="always", category=InputWarning) as caught:
+                yield
+        except TooSmall as reason:
+            self._show_notes(caught)
+            self.skip(str(reason), STOPS)
+            self.finish()
+            warnings.filterwarnings("ignore", "To exit")  # IPython's advice on SystemExit
+            raise SystemExit(0) from None  # papermill takes this for an early end, and no failure.
+        self._show_notes(caught)
+
+    def skip(self, reason: str, lead: str = "This step cannot run.") -> None:
+        """Say why a step is left out, here and in the results."""
+        say(f"{lead} {reason}")
+        self._entry["skipped"].append(reason)
+
+    def awaits(self, sheet: Path | None) -> None:
+        """Name a blind sheet that is still to be filled in, here and on the command line."""
+        if sheet:
+            say(f"The blind sheet {sheet.as_posix()} awaits a judge. Fill it in, and run the notebook again.")
+            self._entry["sheet"] = sheet.as_posix()
+
+    def record(self, **values: Any) -> None:
+        """Keep numbers for `results.json`. Records are published, so no corpus text belongs here."""
+        self.values.update(plain(values))
+
+    def figure(self, figure: Figure, name: str, *, publish: bool = True) -> None:
+        """Show and save a figure. A lesson's, or one that quotes the corpus, stays out of the record."""
+        picture = BytesIO()
+        figure.savefig(picture, format="png", metadata={"Software": None})
+        path = self.save(f"figures/{self.name}_{name}.png", picture.getvalue())
+        display(Image(picture.getvalue(), alt=name.replace("_", " ")))
+        if publish and path.name not in self._entry["figures"]:
+            self._entry["figures"].append(path.name)
+
+    def recorded_figure(self, corpus: str, name: str) -> None:
+        """Show the same figure from a public corpus's record, unless this run has just drawn it."""
+        path = resource("figures", corpus, f"{self.name}_{name}.png")
+        if corpus != self.corpus and path.is_file():
+            say(f"For comparison, the recorded figure of {corpus}:")
+            display(Image(path.read_bytes(), alt=f"{name.replace('_', ' ')} on {corpus}"))
+
+    def save(self, name: str, content: bytes | str) -> Path:
+        """Write any file, named by its path in the run folder."""
+        path = self._folder.write(name, content, self.name)
+        self._name_backups()
+        return path
+
+    def save_table(self, table: pd.DataFrame, name: str, *, index: bool = False) -> Path:
+        return self.save(f"tables/{self.name}_{name}.csv", spreadsheet_csv(table, index))
+
+    def save_model(self, model: Any, name: str) -> Path:
+        with tempfile.TemporaryDirectory() as scratch:
+            model.save(Path(scratch, "model.npz"))
+            return self.save(f"models/{name}.npz", Path(scratch, "model.npz").read_bytes())
+
+    def findings(self, *rows: tuple[str, str, str, str]) -> None:
+        """The paper, this run and the recorded public runs in one table.
+
+        A row is its heading, the paper's figure, a path into the recorded values, and their format.
+        """
+        columns = {f"This run: {self.title}": {self.name: {"values": self.values}}}
+        for name, record in records().items():
+            if self.name in record and not CATALOGUE[name].bundled:
+                columns[f"Recorded: {name}"] = record
+        show(figures_table([(a, b, f"{self.name}/{path}", form) for a, b, path, form in rows], columns))
+
+    def finish(self) -> None:
+        """Write this notebook's results and merge them into the run's `results.json`."""
+        corpus = {"name": self.corpus, "named": self.named, "model_written": self.model_written}
+        # Where output and sheets are kept changes no result.
+        given = {
+            key: value for key, value in self.parameters.given().items() if key not in ("out", "judgements")
+        }
+        entry = {"corpus": corpus, "parameters": given, "versions": versions(), **self._entry}
+        self._folder.store(self.name, {**entry, "values": self.values})
+        self._name_backups()
+
+    def _show_notes(self, caught: list[warnings.WarningMessage]) -> None:
+        for warning in caught:
+            if (note := str(warning.message)) not in self._notes:
+                self._notes.add(note)
+                if len(places := getattr(warning.message, "places", ())) > 3:
+                    name = f"notes/{self.name}_{len(self._notes)}.txt"
+                    self.save(name, "".join(f"{line}\n" for line in (note, *places)))
+                    note += f" All are listed in {name}."
+                say(f"Note: {note}")
+
+    def _name_backups(self) -> None:
+        while self._folder.backups:
+            say(f"Note: a file of yours was in the way, and is now {self._folder.backups.pop(0).as_posix()}.")
+
+
+def spreadsheet_csv(table: pd.DataFrame, index: bool = False) -> bytes:
+    """CSV that Excel opens as UTF-8, with an apostrophe before any text that it would run."""
+
+    def inert(cell: Any) -> Any:
+        return re.sub(r"^(?=[=+\-@\t\r])", "'", cell) if isinstance(cell, str) else cell
+
+    safe = table.map(inert).rename(columns=inert, index=inert if index else None)
+    return safe.to_csv(index=index).encode("utf-8-sig")
