@@ -18,6 +18,7 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
             "yield_figure",
         ],
         "judging_widget": ["judging_box"],
+        "report": ["forest_figure"],
         "shortening": ["adequacy_bars", "compression_by_length", "trade_off"],
         "structure": ["GRID", "curve_figure", "curves_figure", "kernels_figure", "positions_figure"],
         "theme": ["new_figure"],

@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY = (
     "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#7F7F7F",
 )  # fmt: skip
+WIDTH = 5.0  # Inches. Shrunk to a paper's column, text is still over 6 points.
 SYSTEM_COLOURS = {
     "Human": GREEN,
     "Reference (model-written)": GREEN,
@@ -39,13 +40,14 @@ def use_theme() -> None:
             "axes.spines.top": False,
             "axes.spines.right": False,
             "legend.frameon": False,
-            "savefig.dpi": 100,
+            "savefig.dpi": 120,
+            "pdf.fonttype": 42,  # Embedded as TrueType, which publishers ask for
         }
     )
 
 
 def new_figure(
-    title: str, rows: int = 1, columns: int = 1, size: tuple[float, float] = (7.5, 4), **options: Any
+    title: str, rows: int = 1, columns: int = 1, size: tuple[float, float] = (WIDTH, 3.6), **options: Any
 ) -> tuple[Figure, Any]:
     """A titled figure and its axes. It is not pyplot's, so it appears only where it is displayed."""
     use_theme()

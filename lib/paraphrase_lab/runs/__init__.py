@@ -11,7 +11,7 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
         "display": ["written"],
         "inputs": ["judgement_places", "read_lines", "shipped"],
         "labelling": ["read_gold"],
-        "report": ["figures_table", "gather_sources", "of_part"],
+        "report": ["figures_table", "gather_sources", "of_part", "values_table"],
         "results": ["lookup", "read_results", "records"],
         "runner": ["run_notebooks"],
     },

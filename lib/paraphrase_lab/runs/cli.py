@@ -36,20 +36,25 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="paraphrase-lab", description="Run two papers on paraphrasing as notebooks."
     )
-    commands = parser.add_subparsers(required=True, metavar="{run,data}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
     run = commands.add_parser("run", help="run notebooks with papermill")
     run.add_argument(
         "notebooks", nargs="*", metavar="NN", help="numbers, or paths of your own; all by default"
     )
-    run.add_argument(
-        "-p", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"), help="set a parameter"
-    )
-    run.add_argument(
-        "-f", action="append", default=[], metavar="FILE.yaml", help="read parameters; -p outranks them"
-    )
-    run.add_argument("--out", metavar="DIR", help="the run folder; runs/default by default")
     run.add_argument("--check", action="store_true", help="fail unless the values are the recorded ones")
     run.set_defaults(command=_run)
+    grid = commands.add_parser("sweep", help="run one notebook over a grid: -p NAME A,B,C")
+    grid.add_argument("notebook", metavar="NN")
+    grid.add_argument("--plot", action="append", default=[], metavar="KEY", help="a key of sweep.csv to draw")
+    grid.set_defaults(command=_sweep)
+    for each, folder in ((run, "runs/default"), (grid, "runs/sweep-NN")):
+        each.add_argument(
+            "-p", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"), help="a parameter"
+        )
+        each.add_argument(
+            "-f", action="append", default=[], metavar="FILE.yaml", help="parameters; -p outranks them"
+        )
+        each.add_argument("--out", metavar="DIR", help=f"the folder for all output; {folder} by default")
     data = commands.add_parser("data", help="list the named corpora, or download some")
     data.add_argument("names", nargs="*", metavar="NAME")
     data.set_defaults(command=_data)
@@ -72,6 +77,20 @@ def _run(options: argparse.Namespace) -> int:
             "paraphrase-lab: the values differ from the record, or none could be compared.", file=sys.stderr
         )
     return 3 if options.check and not agrees else 0
+
+
+def _sweep(options: argparse.Namespace) -> int:
+    from paraphrase_lab.runs.sweep import sweep
+
+    grid = {name: [value] for file in options.f for name, value in _read_parameters(Path(file)).items()}
+    for name, text in options.p:  # A list or mapping has commas of its own, and is one value.
+        values = [text] if text.startswith(("{", "[")) else [value.strip() for value in text.split(",")]
+        grid[name] = list(dict.fromkeys(filter(None, values))) or [text]
+    [default] = grid.pop("out", [f"runs/sweep-{Path(options.notebook).stem}"])[:1]
+    return int(
+        sweep(options.notebook, grid, Path(Parameters(out=options.out or default).out), options.plot, print)
+        > 0
+    )
 
 
 def _results_files(out: Path) -> set[tuple[Path, int]]:

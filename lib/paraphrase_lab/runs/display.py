@@ -10,6 +10,7 @@ from IPython.display import display
 
 from paraphrase_lab.estimates import Estimate
 
+Formats = Mapping[Any, str] | str  # One pattern for all fractions, or a pattern for each named column
 STOPS = "This notebook stops here."  # By this the runner tells a clean early end from a failure.
 
 
@@ -29,10 +30,8 @@ def written(value: Any, pattern: str = "{:.3f}") -> str:
     return "–" if pd.isna(value) else pattern.format(value)
 
 
-def show(table: pd.DataFrame, formats: Mapping[Any, str] | str = "{:.3g}", *, index: bool = True) -> None:
-    """A whole table. `formats` is one pattern for all fractions, or a pattern for each named column."""
-    if table.empty:
-        return say("(No rows.)")
+def formatted(table: pd.DataFrame, formats: Formats = "{:.3g}") -> pd.DataFrame:
+    """The table with its cells as text."""
 
     def cell(value: Any, column: Any) -> str:
         if pd.api.types.is_scalar(value) and pd.isna(value):
@@ -47,7 +46,14 @@ def show(table: pd.DataFrame, formats: Mapping[Any, str] | str = "{:.3g}", *, in
 
     rows = table.astype(object).itertuples(index=False, name=None)
     cells = [[cell(value, column) for value, column in zip(row, table.columns, strict=True)] for row in rows]
-    shown = pd.DataFrame(cells, index=table.index, columns=table.columns)
+    return pd.DataFrame(cells, index=table.index, columns=table.columns)
+
+
+def show(table: pd.DataFrame, formats: Formats = "{:.3g}", *, index: bool = True) -> None:
+    """A whole table, however long its texts."""
+    if table.empty:
+        return say("(No rows.)")
+    shown = formatted(table, formats)
     with pd.option_context("display.max_colwidth", None):
         markup = re.sub(r"<t[dh]\b", r'\g<0> style="text-align:left"', shown.to_html(index=index, border=0))
         _display(markup, shown.to_string(index=index))

@@ -38,14 +38,17 @@ class RunFolder:
             self._make_room(name, ledger)
             (self.path / name).unlink(missing_ok=True)
 
-    def withdraw(self, writer: str, inputs: Collection[str] = ()) -> None:
+    def withdraw(self, notebook: str, inputs: Collection[str] = ()) -> None:
         """Remove a notebook's earlier output, which must not pass for this run's. `inputs` are left."""
+        self.withdraw_files(notebook, inputs)
+        self.store(notebook, None)
+
+    def withdraw_files(self, writer: str, inputs: Collection[str] = ()) -> None:
         with self._ledger() as ledger:
             for name in [name for name, (who, _) in ledger.items() if who == writer]:
                 if self._is_ours(name, ledger) and str((self.path / name).resolve()) not in inputs:
                     (self.path / name).unlink()
                 del ledger[name]
-        self.store(writer, None)
 
     def store(self, notebook: str, entry: Mapping[str, Any] | None) -> None:
         """Write or remove one notebook's results, and merge those of all into `results.json`."""

@@ -68,9 +68,16 @@ def _with_warnings(key: str, call: Callable[[], Any]) -> tuple[Any, list[Warning
 
 
 @cache
+def library_digest() -> str:
+    """It changes with the library's source, its tables and the dependencies' versions."""
+    files = [path for path in PACKAGE.rglob("*") if path.suffix in (".py", ".toml", ".tsv")]
+    files += resource("data", "wordnet").glob("*.*")
+    return joblib.hash(([path.read_bytes() for path in sorted(files)], versions()))
+
+
+@cache
 def _stage(folder: Path) -> Callable[..., Any]:
-    files = sorted(PACKAGE.rglob("*.py")) + sorted(resource("data", "wordnet").glob("*.*"))
-    own = folder / f"library-{joblib.hash(([path.read_bytes() for path in files], versions()))}"
+    own = folder / f"library-{library_digest()}"
     with suppress(OSError):  # A full or read-only cache only costs time.
         memory = joblib.Memory(own, verbose=0)
         os.utime(own)

@@ -1,7 +1,7 @@
 """What a notebook keeps in its run folder: numbers, figures, tables and models."""
 
+import json
 import os
-import re
 import tempfile
 import warnings
 from collections.abc import Iterator
@@ -16,13 +16,15 @@ from matplotlib.figure import Figure
 
 from paraphrase_lab.corpora.catalogue import CATALOGUE
 from paraphrase_lab.errors import InputWarning, TooSmall
+from paraphrase_lab.estimates import Estimate
 from paraphrase_lab.files import resource
-from paraphrase_lab.runs.display import STOPS, say, show
+from paraphrase_lab.runs.display import STOPS, Formats, formatted, say, show
+from paraphrase_lab.runs.exports import latex, numbers_of, spreadsheet_csv
 from paraphrase_lab.runs.folder import RunFolder
 from paraphrase_lab.runs.inputs import corpus_name, load_documents, load_groups
 from paraphrase_lab.runs.memo import table_checksum, versions
 from paraphrase_lab.runs.parameters import Parameters
-from paraphrase_lab.runs.report import figures_table
+from paraphrase_lab.runs.report import figures_table, values_table
 from paraphrase_lab.runs.results import leaves, plain, records
 
 
@@ -89,9 +91,11 @@ class Recorder:
         self.values.update(plain(values))
 
     def figure(self, figure: Figure, name: str, *, publish: bool = True) -> None:
-        """Show and save a figure. A lesson's, or one that quotes the corpus, stays out of the record."""
-        picture = BytesIO()
+        """Show a figure, and save it as PNG and PDF. One that quotes the corpus is not published."""
+        picture, drawing = BytesIO(), BytesIO()
         figure.savefig(picture, format="png", metadata={"Software": None})
+        figure.savefig(drawing, format="pdf", metadata={"CreationDate": None})
+        self.save(f"figures/{self.name}_{name}.pdf", drawing.getvalue())
         path = self.save(f"figures/{self.name}_{name}.png", picture.getvalue())
         display(Image(picture.getvalue(), alt=name.replace("_", " ")))
         if publish and path.name not in self._entry["figures"]:
@@ -110,7 +114,34 @@ class Recorder:
         self._name_backups()
         return path
 
+    def table(
+        self,
+        table: pd.DataFrame,
+        name: str,
+        formats: Formats = "{:.3g}",
+        *,
+        judged: str = "no judge",
+        numbers: pd.DataFrame | None = None,
+    ) -> None:
+        """Show a table of results, and save it as CSV, as LaTeX and as plain numbers, with a signature.
+
+        Cells may be estimates. Where they are text, `numbers` is the table of the figures behind them.
+        """
+        shown, stem = formatted(table, formats), f"tables/{self.name}_{name}"
+        show(shown)
+        checksums = ", ".join(f"{key} {digest[:12]}" for key, digest in self._entry["checksums"].items())
+        parts = [self.title, checksums, json.dumps(self._settings(), ensure_ascii=False, default=repr)]
+        parts += [f"paraphrase-lab {versions()['paraphrase-lab']}", judged]
+        signature = " ".join(" | ".join(filter(None, parts)).split())
+        self.save_table(
+            table.mask(table.map(lambda cell: isinstance(cell, Estimate)), shown), name, index=True
+        )
+        self.save_table(numbers_of(table if numbers is None else numbers), f"{name}_numbers")
+        self.save(f"{stem}.tex", latex(shown, signature))
+        self.save(f"{stem}_signature.txt", signature + "\n")
+
     def save_table(self, table: pd.DataFrame, name: str, *, index: bool = False) -> Path:
+        """Save a table of data, such as extracted pairs, as CSV alone."""
         return self.save(f"tables/{self.name}_{name}.csv", spreadsheet_csv(table, index))
 
     def save_model(self, model: Any, name: str) -> Path:
@@ -118,7 +149,7 @@ class Recorder:
             model.save(Path(scratch, "model.npz"))
             return self.save(f"models/{name}.npz", Path(scratch, "model.npz").read_bytes())
 
-    def findings(self, *rows: tuple[str, str, str, str]) -> None:
+    def findings(self, *rows: tuple[str, str, str, str], judged: str = "no judge") -> None:
         """The paper, this run and the recorded public runs in one table.
 
         A row is its heading, the paper's figure, a path into the recorded values, and their format.
@@ -127,18 +158,22 @@ class Recorder:
         for name, record in records().items():
             if self.name in record and not CATALOGUE[name].bundled:
                 columns[f"Recorded: {name}"] = record
-        show(figures_table([(a, b, f"{self.name}/{path}", form) for a, b, path, form in rows], columns))
+        self._entry["headlines"] = {path.removesuffix("/value"): heading for heading, _, path, _ in rows}
+        placed = [(heading, paper, f"{self.name}/{path}", form) for heading, paper, path, form in rows]
+        self.table(
+            figures_table(placed, columns), "findings", judged=judged, numbers=values_table(placed, columns)
+        )
 
     def finish(self) -> None:
         """Write this notebook's results and merge them into the run's `results.json`."""
         corpus = {"name": self.corpus, "named": self.named, "model_written": self.model_written}
-        # Where output and sheets are kept changes no result.
-        given = {
-            key: value for key, value in self.parameters.given().items() if key not in ("out", "judgements")
-        }
-        entry = {"corpus": corpus, "parameters": given, "versions": versions(), **self._entry}
+        entry = {"corpus": corpus, "parameters": self._settings(), "versions": versions(), **self._entry}
         self._folder.store(self.name, {**entry, "values": self.values})
         self._name_backups()
+
+    def _settings(self) -> dict[str, Any]:
+        """Where output and sheets are kept changes no result."""
+        return self.parameters.model_dump(exclude_unset=True, exclude={"out", "judgements"})
 
     def _show_notes(self, caught: list[warnings.WarningMessage]) -> None:
         for warning in caught:
@@ -153,13 +188,3 @@ class Recorder:
     def _name_backups(self) -> None:
         while self._folder.backups:
             say(f"Note: a file of yours was in the way, and is now {self._folder.backups.pop(0).as_posix()}.")
-
-
-def spreadsheet_csv(table: pd.DataFrame, index: bool = False) -> bytes:
-    """CSV that Excel opens as UTF-8, with an apostrophe before any text that it would run."""
-
-    def inert(cell: Any) -> Any:
-        return re.sub(r"^(?=[=+\-@\t\r])", "'", cell) if isinstance(cell, str) else cell
-
-    safe = table.map(inert).rename(columns=inert, index=inert if index else None)
-    return safe.to_csv(index=index).encode("utf-8-sig")

@@ -71,4 +71,11 @@ def figures_table(
     return table
 
 
+def values_table(rows: Sequence[tuple[str, str, str, str]], sources: Sources) -> pd.DataFrame:
+    """The numbers and whole estimates behind a `figures_table`."""
+    paths = {row[0]: row[2].replace("/", "/values/", 1).removesuffix("/value") for row in rows}
+    found = {name: [lookup(entries, path) for path in paths.values()] for name, entries in sources.items()}
+    return pd.DataFrame(found, list(paths), dtype=object)
+
+
 __getattr__ = released_names(__name__, "claims_table")

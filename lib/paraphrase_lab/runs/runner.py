@@ -6,7 +6,7 @@ import logging
 import sys
 import time
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed, wait
 from contextlib import suppress
 from pathlib import Path
@@ -84,16 +84,23 @@ def run_notebooks(
 
 def checked(parameters: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any]:
     """The values, parsed. A name must be one of ours, or have a default in the chosen notebooks."""
-    given, known = Parameters(**parameters).given(), [*Parameters.model_fields, *defaults]
+    require_known(parameters, [*Parameters.model_fields, *defaults])
+    given = Parameters(**parameters).given()
     for name in set(given) - set(Parameters.model_fields):
-        if name not in defaults:
-            near = difflib.get_close_matches(name, known, n=1)
-            remedy = f"did you mean {near[0]!r}?" if near else f"use one of {', '.join(defaults)}."
-            raise InputError(f"There is no parameter {name!r}; {remedy}")
         if isinstance(given[name], str) and not isinstance(defaults[name], str):
             with suppress(yaml.YAMLError):
                 given[name] = yaml.safe_load(given[name])
     return given
+
+
+def require_known(names: Iterable[str], known: Sequence[str]) -> None:
+    for name in names:
+        if name not in known:
+            near = difflib.get_close_matches(name, known, n=1)
+            remedy = (
+                f"did you mean {near[0]!r}?" if near else f"use one of {', '.join(dict.fromkeys(known))}."
+            )
+            raise InputError(f"There is no parameter {name!r}; {remedy}")
 
 
 def _read_inputs(parameters: Parameters) -> None:
@@ -129,17 +136,17 @@ def execute(source: Path, parameters: Mapping[str, Any], folder: RunFolder) -> N
     """Run one notebook into the folder, where it is kept however far it got."""
     notebook, crash = run_cells(source, parameters)
     target = folder.write(f"notebooks/{source.name}", nbformat.writes(notebook) + "\n", "runner")
-    for number, cell in enumerate((cell for cell in notebook.cells if cell.cell_type == "code"), 1):
-        if any(output.get("data", {}).get("text/plain", "").startswith(STOPS) for output in cell.outputs):
-            return
-        errors = [f"{each.ename}: {each.evalue}" for each in cell.outputs if each.output_type == "error"]
-        if errors or crash and cell.metadata.papermill.get("status") != "completed":
-            cause = " ".join([*errors, crash][0].removeprefix("InputError: ").split())
-            raise NotebookFailed(
-                f"{source.name} failed in cell [{number}]: {cause} (What ran is in {target}.)"
-            )
-    if crash:
-        raise NotebookFailed(f"{source.name} failed: {crash} (What ran is in {target}.)")
+    ran = [
+        cell
+        for cell in notebook.cells
+        if cell.cell_type == "code" and cell.metadata.papermill.get("start_time")
+    ]
+    outputs = ran[-1].outputs if ran else []  # papermill stops at the first cell that fails.
+    causes = [f"{each.ename}: {each.evalue}" for each in outputs if each.output_type == "error"] + [crash]
+    stopped = any(each.get("data", {}).get("text/plain", "").startswith(STOPS) for each in outputs)
+    if causes[0] and not stopped:
+        cause = " ".join(causes[0].removeprefix("InputError: ").split())
+        raise NotebookFailed(f"{source.name} failed in cell [{len(ran)}]: {cause} (What ran is in {target}.)")
 
 
 def run_cells(source: Path, parameters: Mapping[str, Any], **options: Any) -> tuple[Any, str]:

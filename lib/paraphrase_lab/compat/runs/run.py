@@ -21,11 +21,11 @@ from paraphrase_lab.files import resource
 from paraphrase_lab.plots.theme import use_theme
 from paraphrase_lab.runs import results
 from paraphrase_lab.runs.display import say, show, written
+from paraphrase_lab.runs.exports import spreadsheet_csv
 from paraphrase_lab.runs.folder import RunFolder
 from paraphrase_lab.runs.inputs import corpus_name, load_documents, load_groups
 from paraphrase_lab.runs.memo import table_checksum, versions
 from paraphrase_lab.runs.parameters import Parameters, check_parameters
-from paraphrase_lab.runs.recorder import spreadsheet_csv
 from paraphrase_lab.runs.skipping import SkipDependents
 
 _MODELS = {"04": "ibm4.npz", "09": "extractor.npz", "10": "phrase.npz", "11": "combined_extractor.npz"}
