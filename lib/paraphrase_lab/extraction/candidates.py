@@ -1,6 +1,6 @@
 """Candidate pairs: sentences of different documents of one topic, and of different sides where given."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -8,14 +8,40 @@ import pandas as pd
 
 from paraphrase_lab.errors import InputError
 from paraphrase_lab.extraction.structure import relative_distance
+from paraphrase_lab.progress import progress
 
 PAIR = ["document_a", "sentence_a", "document_b", "sentence_b"]
 BLOCK_SIZE = 1000
+Ranking = tuple[np.ndarray, np.ndarray, np.ndarray]  # Each pair's two rows, and its score.
 
 
 def require_columns(name: str, table: pd.DataFrame, columns: list[str], remedy: str) -> None:
     if not isinstance(table, pd.DataFrame) or not set(columns) <= set(table.columns):
         raise InputError(f"{name} must be a table with the columns {', '.join(columns)}; {remedy}.")
+
+
+class Leaders:
+    """Gathers scored pairs, and forgets those that can no longer be among the best `top`."""
+
+    def __init__(self, top: int | None, least: float = -np.inf) -> None:
+        self.top, self.least, self.count = top, least, 0
+        self._parts: list[Ranking] = [(np.zeros(0, int), np.zeros(0, int), np.zeros(0))]
+
+    def add(self, a: np.ndarray, b: np.ndarray, scores: np.ndarray) -> None:
+        if self.top and len(scores) > self.top:
+            self.least = max(self.least, np.partition(scores, -self.top)[-self.top])
+        kept = scores >= self.least
+        self._parts.append((a[kept], b[kept], scores[kept]))
+        self.count += int(kept.sum())
+        if self.top and self.count > 2 * self.top:
+            self._parts, self.count = [self.ranking()], self.top
+            self.least = self._parts[0][2][-1]
+
+    def ranking(self) -> Ranking:
+        """Best first, with ties in the table's order."""
+        a, b, scores = map(np.concatenate, zip(*self._parts, strict=True))
+        order = np.lexsort((b, a, -scores))[: self.top]
+        return a[order], b[order], scores[order]
 
 
 class Candidates:
@@ -54,6 +80,15 @@ class Candidates:
     def allowed(self, rows: slice, columns: slice) -> np.ndarray:
         return self.first[rows, None] <= np.arange(columns.start, columns.stop)
 
+    def best(self, score: Callable[[slice, slice], np.ndarray], top: int) -> Ranking:
+        """The best `top` candidates, given the scores of any block."""
+        leaders = Leaders(top)
+        for rows, columns in progress(self.blocks(), "Blocks of pairs"):
+            scores = score(rows, columns)
+            i, j = np.nonzero((scores >= leaders.least) & self.allowed(rows, columns))
+            leaders.add(i + rows.start, j + columns.start, scores[i, j])
+        return leaders.ranking()
+
     def locate(self, pairs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
         """The rows of each pair's two sentences."""
         require_columns("pairs", pairs, PAIR, "get it from read_labels or extract")
@@ -78,6 +113,11 @@ class Candidates:
         return pd.DataFrame(
             {f"{name}_{end}": self.sentences[name].array.take(ends[end]) for name, end in names}
         )
+
+    def scored(self, ranking: Ranking) -> pd.DataFrame:
+        table = self.table(*ranking[:2])
+        table.insert(len(PAIR), "score", ranking[2])
+        return table
 
     def describe(self, pairs: pd.DataFrame) -> pd.DataFrame:
         """The pairs with their texts, positions, topic and RD, turned and sorted in this table's order."""

@@ -1,112 +1,74 @@
 """The gold-standard sample (Wang §3.3): 100 pairs from each system's output, and 100 from all candidates."""
 
-import math
 from collections.abc import Hashable, Iterable, Mapping
-from itertools import product
-from typing import Any
+from numbers import Integral
 
 import numpy as np
 import pandas as pd
 
-from paraphrase_lab.errors import TooSmall
+from paraphrase_lab.aliases import released_names
+from paraphrase_lab.errors import InputError, TooSmall
 from paraphrase_lab.extraction.candidates import Candidates
-from paraphrase_lab.extraction.evaluation import TEST_SETS, best_threshold, equation_2
+from paraphrase_lab.extraction.filters import filtered_pairs
 from paraphrase_lab.extraction.similarity import SYSTEMS, encode
-from paraphrase_lab.text.digest import sentence_digest
+from paraphrase_lab.text.digest import pair_digest, sentence_digest
 
-TOP_SHARE = 0.01
 EACH = 100
+MAX_EACH = 300
 SIZE = EACH * (len(SYSTEMS) + 1)
 
 
-def gold_sample(documents: pd.DataFrame, *, seed: int = 0) -> pd.DataFrame:
-    """The pairs to label, with their texts, `origin` and `half`. No two have the same two sentences."""
+def draw_gold(documents: pd.DataFrame, *, seed: int = 0, each: int = EACH) -> pd.DataFrame:
+    """The pairs to label, with their texts, `origin` and `half`. No two have the same two sentences.
+
+    A larger `each` only adds pairs. `seed` chooses the random ones, by digests of their texts, so that an
+    added document displaces few of them.
+    """
+    if not isinstance(each, Integral) or not 1 <= each <= MAX_EACH:
+        raise InputError(f"each is {each!r}; give a whole number from 1 to {MAX_EACH}.")
     candidates = Candidates(documents)
     if not len(candidates):
         raise TooSmall("There are no candidate pairs; give two documents of one topic, from different sides.")
-    random = np.random.default_rng(seed)
-    digests = [sentence_digest(text) for text in candidates.sentences.text]
-    pools = {system: _best(candidates, system) for system in SYSTEMS}
-    anywhere = random.choice(len(candidates), min(len(candidates), 10 * SIZE), replace=False)
-    pools["random"] = np.column_stack(candidates.numbered(anywhere))
-    keyed = {
-        origin: ((frozenset((digests[a], digests[b])), (a, b)) for a, b in pool[order])
-        for origin, pool in pools.items()
-        for order in [draw_order(len(pool), len(candidates), random)]
-    }
-    drawn = draw(keyed, min(EACH, math.ceil(len(candidates) / len(pools))))
-    a, b = np.array(drawn.pop("pair").tolist()).T
+    texts = candidates.sentences.text.tolist()
+    # The high bits of a product of two odd digests are as good as random.
+    tickets = np.array([int(pair_digest(f"{seed}", text)[1:], 16) * 16 + 1 for text in texts], np.uint64)
+    ranked = {"random": candidates.best(lambda a, b: np.outer(tickets[a], tickets[b]) / 2.0**64, 100 * SIZE)}
+    for system in SYSTEMS:
+        ranked[system], _ = filtered_pairs(candidates, encode(texts, system), len(SYSTEMS) * MAX_EACH + EACH)
+    digests, rows = [sentence_digest(text) for text in texts], {}
+    rankings: dict[str, list[str]] = {origin: [] for origin in ranked}
+    for origin in (*SYSTEMS, "random"):
+        for a, b in zip(*ranked[origin][:2], strict=True):
+            rankings[origin].append(key := pair_digest(*sorted([digests[a], digests[b]])))
+            rows.setdefault(key, (a, b))
+    drawn = _take_turns(rankings, each)
+    a, b = np.array([rows[key] for key in drawn.pop("key")]).T
     return candidates.describe(candidates.table(a, b).join(drawn))
 
 
-def draw_order(ranked: int, total: int, random: np.random.Generator) -> np.ndarray:
-    """Ranks in the order of drawing: the top 1% of `total` at random, then the next best."""
-    top = min(ranked, math.ceil(TOP_SHARE * total))
-    return np.r_[random.permutation(top), top:ranked]
+def simulated_gold(pairs: pd.DataFrame, random: np.random.Generator) -> pd.DataFrame:
+    """The same recipe, less the filters, on pairs that are all labelled and have the systems' scores."""
+    shuffled = pairs.iloc[random.permutation(len(pairs))]
+    rankings = {system: np.argsort(-shuffled[system].to_numpy(), kind="stable") for system in SYSTEMS}
+    drawn = _take_turns({**rankings, "random": random.permutation(len(pairs))}, EACH)
+    return shuffled.iloc[drawn.key].assign(origin=drawn.origin.to_numpy(), half=drawn.half.to_numpy())
 
 
-def draw(pools: Mapping[str, Iterable[tuple[Hashable, Any]]], each: int = EACH) -> pd.DataFrame:
-    """From each pool of (key, pair), the first pairs with a new key. They go to the two halves in turn."""
-    drawn: dict[Hashable, tuple[Any, str]] = {}
-    for origin, pool in pools.items():
-        enough = len(drawn) + each
-        for key, pair in pool:
-            drawn.setdefault(key, (pair, origin))
-            if len(drawn) == enough:
-                break
-    table = pd.DataFrame(drawn.values(), columns=["pair", "origin"])
-    # By itself the order is random only within the top 1%; taking turns also shares the next best out evenly.
-    return table.assign(half=np.where(np.arange(len(table)) % 2, "test", "development"))
+def _take_turns(rankings: Mapping[str, Iterable[Hashable]], each: int) -> pd.DataFrame:
+    """The systems take their next free key in turn. Of each hundred, the lower keys are for development."""
+    turns = [*SYSTEMS] * EACH + ["random"] * EACH + [*SYSTEMS] * (MAX_EACH - EACH)
+    queues = {origin: iter(ranking) for origin, ranking in rankings.items()}
+    taken: dict[Hashable, str] = {}
+    for origin in turns:
+        if (key := next((key for key in queues[origin] if key not in taken), None)) is not None:
+            taken[key] = origin
+    table = pd.DataFrame(taken.items(), columns=["key", "origin"])
+    rank = table.groupby("origin").cumcount()
+    is_low = table.groupby(["origin", rank // EACH]).key.rank(pct=True) <= 0.5
+    table["half"] = np.where(is_low, "development", "test")
+    return table[(rank < each) | (table.origin == "random")].reset_index(drop=True)
 
 
-def _best(candidates: Candidates, measure: str) -> np.ndarray:
-    """The two rows of the best-scoring candidates, best first, with ties in the table's order."""
-    wanted = max(math.ceil(TOP_SHARE * len(candidates)), 2 * SIZE)
-    vectors = encode(candidates.sentences.text, measure)
-    best, least = np.empty((0, 3)), 0.0
-    for rows, columns in candidates.blocks():
-        scores = vectors[rows].against(vectors[columns])
-        a, b = np.nonzero((scores >= least) & candidates.allowed(rows, columns))
-        best = np.r_[best, np.column_stack([-scores[a, b], a + rows.start, b + columns.start])]
-        if len(best) > 2 * wanted:
-            least = -np.partition(best[:, 0], wanted - 1)[wanted - 1]
-            best = _first(best[-best[:, 0] >= least], wanted)
-    return _first(best, wanted)[:, 1:].astype(int)
-
-
-def _first(rows: np.ndarray, count: int) -> np.ndarray:
-    return rows[np.lexsort(rows.T[::-1])[:count]]
-
-
-def simulated_sample(pairs: pd.DataFrame, random: np.random.Generator) -> pd.DataFrame:
-    """The sample that Wang's recipe draws from pairs that are all labelled, and have the systems' scores."""
-    orders = {
-        system: np.argsort(-pairs[system].to_numpy(), kind="stable")[
-            draw_order(len(pairs), len(pairs), random)
-        ]
-        for system in SYSTEMS
-    }
-    orders["random"] = random.permutation(len(pairs))
-    drawn = draw({origin: zip(rows, rows, strict=True) for origin, rows in orders.items()})
-    halves = drawn.groupby("origin").half.transform(lambda half: random.permutation(half.to_numpy()))
-    return pairs.iloc[drawn.pair].assign(origin=drawn.origin.to_numpy(), half=halves.to_numpy())
-
-
-def sample_against_all(
-    pairs: pd.DataFrame, *, bandwidth: float, seed: int, samples: int = 200
-) -> pd.DataFrame:
-    """Per simulated sample and system, T1's F1 on the sample's test half and on all pairs."""
-    random, truth, rows = np.random.default_rng(seed), pairs.label.isin(TEST_SETS["T1"]).to_numpy(), []
-    pairs = pairs[[*SYSTEMS, "distance", "label"]]
-    for _ in range(samples):
-        half = simulated_sample(pairs, random).half.reindex(pairs.index)
-        known, tested = (half == "development").to_numpy(), (half == "test").to_numpy()
-        # The test half stands in for the development half, which took its share of the easiest matches.
-        everywhere = 1 * ~known + tested
-        for measure, (suffix, structure) in product(SYSTEMS, {"": "none", "_ds": "density"}.items()):
-            scores = equation_2(measure, structure, bandwidth)(pairs, known)
-            accepted = scores >= best_threshold(scores[known], truth[known])
-            right, either = 2 * (truth & accepted), 1 * truth + accepted
-            f1s = [right @ weights / max(1, either @ weights) for weights in (tested, everywhere)]
-            rows.append((measure + suffix, *f1s))
-    return pd.DataFrame(rows, columns=["system", "sample", "complete"])
+__getattr__ = released_names(
+    __name__, "TOP_SHARE", "draw", "draw_order", "gold_sample", "sample_against_all", "simulated_sample"
+)

@@ -50,6 +50,9 @@ class Vectors:
         return scores.round(_DECIMALS)
 
 
+Encoded = Vectors
+
+
 def similarity(
     a: Iterable[str], b: Iterable[str], *, measure: str = "tfidf", background: Iterable[str] | None = None
 ) -> np.ndarray:

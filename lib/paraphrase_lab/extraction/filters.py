@@ -1,0 +1,92 @@
+"""What tops any ranking by similarity without being a paraphrase: copies, the prompt and fragments."""
+
+from collections import Counter
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+from rapidfuzz.distance import Indel, LCSseq
+from rapidfuzz.process import cdist
+
+from paraphrase_lab.extraction.candidates import Candidates, Ranking
+from paraphrase_lab.extraction.similarity import Encoded, words
+
+LEAST_WORDS = 6
+MOST_PAIRS = 3  # for one sentence, together with its near-copies
+NEAR_COPY = 0.8  # the share of two sentences' words that they have in common, in order
+PROMPT_RUN = 5  # A run of this many words is from the prompt,
+PROMPT_SHARE = 0.1  # if this share of a topic's documents have it,
+PROMPT_DOCUMENTS = 5  # and at least this many.
+DEPTH = 300_000  # Only so many of the best pairs are looked at.
+
+
+def filtered_pairs(candidates: Candidates, encoded: Encoded, top: int) -> tuple[Ranking, dict[str, int]]:
+    """The best `top` pairs that pass every filter, and how much each filter left out."""
+    table = candidates.sentences
+    sentences = [words(text) for text in table.text]
+    table = table.assign(wording=_wordings(sentences))
+    is_fragment = np.array([len(sentence) < LEAST_WORDS for sentence in sentences], bool)
+    is_prompt = ~is_fragment & _quotes_prompt(table)
+    table = table[~is_fragment & ~is_prompt]
+    left_out = {
+        "fragments": int(is_fragment.sum()),
+        "quoted prompt": int(is_prompt.sum()),
+        "copies": int(table.duplicated(["topic", "wording"]).sum()),
+        "near-copies": 0,
+        "repeats": 0,
+    }
+    # Two documents' copies are enough for a wording to meet every other.
+    table = table.drop_duplicates(["document", "wording"]).groupby(["topic", "side", "wording"]).head(2)
+    rows, wordings = table.index.to_numpy(), table.wording.tolist()
+    encoded = encoded[rows]
+    a, b, scores = Candidates(table).best(lambda i, j: encoded[i].against(encoded[j]), DEPTH)
+    uses = np.zeros(len(table), int)
+    listed: dict[frozenset[str], int] = {}
+    for rank, (i, j) in enumerate(zip(a, b, strict=True)):
+        first, second = wordings[i], wordings[j]
+        if len(listed) == top:
+            break
+        if _is_near_copy(first, second):
+            left_out["near-copies"] += first != second
+        elif max(uses[i], uses[j]) >= MOST_PAIRS or frozenset((first, second)) in listed:
+            left_out["repeats"] += 1
+        else:
+            listed[frozenset((first, second))] = rank
+            alike = cdist([first, second], wordings, scorer=Indel.normalized_similarity, dtype=np.float64)
+            uses += alike.max(axis=0) >= NEAR_COPY
+    kept = list(listed.values())
+    return (rows[a[kept]], rows[b[kept]], scores[kept]), left_out
+
+
+def _wordings(sentences: list[list[str]]) -> list[str]:
+    """One character for each word. Articles, endings and most slips of spelling make no difference."""
+    letters: dict[str, str] = {}
+
+    def letter(word: str) -> str:
+        stem = word.removesuffix("s")[:4] if len(word) > 3 else word
+        return "" if word in ("a", "an", "the") else letters.setdefault(stem, chr(len(letters)))
+
+    return ["".join(map(letter, sentence)) for sentence in sentences]
+
+
+def _is_near_copy(first: str, second: str) -> bool:
+    """They differ in few words, or one is all but contained in the other."""
+    shared = LCSseq.similarity(first, second)
+    return 2 * shared >= NEAR_COPY * len(first + second) or shared >= 0.9 * min(len(first), len(second))
+
+
+def _quotes_prompt(table: pd.DataFrame) -> np.ndarray:
+    """Whether half of each sentence is pieces of the prompt. Pieces of two words survive small changes."""
+    quotes = np.zeros(len(table), bool)
+    for _, topic in table.groupby("topic"):
+        runs = Counter(
+            run
+            for _, wordings in topic.groupby("document").wording
+            for run in {w[i : i + PROMPT_RUN] for w in wordings for i in range(len(w) - PROMPT_RUN + 1)}
+        )
+        least = max(PROMPT_DOCUMENTS, PROMPT_SHARE * topic.document.nunique())
+        pieces = {piece for run, documents in runs.items() if documents >= least for piece in pairwise(run)}
+        for row, wording in topic.wording.items():
+            covered = {i + k for i, piece in enumerate(pairwise(wording)) if piece in pieces for k in (0, 1)}
+            quotes[row] = len(covered) >= max(PROMPT_RUN, len(wording) / 2)
+    return quotes
