@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from itertools import pairwise
+from numbers import Integral
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,11 @@ Ranking = tuple[np.ndarray, np.ndarray, np.ndarray]  # Each pair's two rows, and
 def require_columns(name: str, table: pd.DataFrame, columns: list[str], remedy: str) -> None:
     if not isinstance(table, pd.DataFrame) or not set(columns) <= set(table.columns):
         raise InputError(f"{name} must be a table with the columns {', '.join(columns)}; {remedy}.")
+
+
+def check_top(top: object) -> None:
+    if isinstance(top, bool) or not isinstance(top, Integral) or top < 1:
+        raise InputError(f"top is {top!r}; give a whole number of pairs, such as 200.")
 
 
 class Leaders:

@@ -8,9 +8,9 @@ import pandas as pd
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-from paraphrase_lab.errors import TooSmall
+from paraphrase_lab.errors import InputError, TooSmall
 from paraphrase_lab.extraction.evaluation import FOLDS, deal
-from paraphrase_lab.extraction.features import FEATURES, ORDER_FEATURES, Documents, document_pairs
+from paraphrase_lab.extraction.features import ALL_ORDER_FEATURES, FEATURES, Documents, block_features
 
 
 @dataclass(frozen=True)
@@ -22,17 +22,18 @@ class Combined:
 
     @property
     def uses_order(self) -> bool:
-        return any(name in self.weights for name in ORDER_FEATURES)
+        return any(name in self.weights for name in ALL_ORDER_FEATURES)
 
     def probability(self, features: pd.DataFrame) -> np.ndarray:
         return expit(sum((features[name].to_numpy() * w for name, w in self.weights.items()), self.bias))
 
     def against(self, a: Documents, b: Documents) -> np.ndarray:
-        scores = np.zeros((len(a.document), len(b.document)))
-        for rows, columns, features in document_pairs(a, b):
-            flat = pd.DataFrame(features.reshape(-1, len(FEATURES)), columns=FEATURES)
-            scores[rows, columns] = self.probability(flat).reshape(features.shape[:2])
-        return scores
+        odds, waiting = np.full((len(a.document), len(b.document)), float(self.bias)), dict(self.weights)
+        for name, matrix in block_features(a, b):
+            odds += waiting.pop(name, 0) * matrix
+            if not waiting:
+                return expit(odds)
+        raise InputError(f"The model weighs {', '.join(waiting)}, which is no feature; use Extractor.train.")
 
 
 def fit_combined(pairs: pd.DataFrame, accept: Sequence[str], features: Sequence[str] = FEATURES) -> Combined:
@@ -51,7 +52,7 @@ def fit_combined(pairs: pd.DataFrame, accept: Sequence[str], features: Sequence[
                 chances[held] = _fit(table[~held], truth[~held]).probability(table[held])
         return -np.log(np.maximum(np.where(truth, chances, 1 - chances), 1e-12))
 
-    names, orderless = list(features), [name for name in features if name not in ORDER_FEATURES]
+    names, orderless = list(features), [name for name in features if name not in ALL_ORDER_FEATURES]
     if 0 < len(orderless) < len(names):
         gains = held_out_losses(orderless) - held_out_losses(names)
         if gains.mean() <= gains.std() / np.sqrt(len(gains)):  # A gain within one standard error may be luck.

@@ -12,12 +12,12 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from paraphrase_lab.errors import InputError, require_choice
-from paraphrase_lab.extraction.candidates import BLOCK_SIZE, Candidates
+from paraphrase_lab.extraction.candidates import BLOCK_SIZE, Candidates, Leaders, check_top
 from paraphrase_lab.extraction.combined import Combined, fit_combined
 from paraphrase_lab.extraction.evaluation import LABELS, TEST_SETS, best_threshold, fit_curve
-from paraphrase_lab.extraction.features import FEATURES, ORDER_FEATURES, encode_documents, pair_features
+from paraphrase_lab.extraction.features import ALL_ORDER_FEATURES, encode_documents, pair_features
 from paraphrase_lab.extraction.labelled import settled_pairs
-from paraphrase_lab.extraction.similarity import MEASURES, encode
+from paraphrase_lab.extraction.similarity import ALL_MEASURES, MEASURES, Measure, encode
 from paraphrase_lab.extraction.structure import (
     GRID,
     STRUCTURES,
@@ -29,13 +29,15 @@ from paraphrase_lab.files import load_model, save_model
 from paraphrase_lab.progress import progress
 
 FORMAT = 1
+COMBINED = ("combined", "combined_minilm")
+MAX_PAIRS = 20_000_000  # A table of so many takes about 3 GB to build.
 
 
 @dataclass(frozen=True)
 class Extractor:
     """A similarity measure, a structure model and a threshold. IDF comes from the documents being scored."""
 
-    measure: str
+    measure: Measure
     structure: str
     threshold: float
     curve: StructureModel | None = None
@@ -47,16 +49,17 @@ class Extractor:
         documents: pd.DataFrame,
         labels: pd.DataFrame,
         *,
-        measure: str = "tfidf",
+        measure: Measure = "tfidf",
         structure: str = "density",
         accept: Sequence[str] = TEST_SETS["T1"],
         bandwidth: float = 0.1,
     ) -> "Extractor":
         """Learn from all of `labels`: keep test pairs out of them. The threshold is the one with the best F1.
 
-        "combined" learns its own use of order in place of the curve, unless `structure` is "none".
+        A combined model learns its own use of order in place of the curve, unless `structure` is "none".
         """
-        require_choice("measure", measure, (*MEASURES, "combined"))
+        if not callable(measure):
+            require_choice("measure", measure, (*ALL_MEASURES, *COMBINED))
         require_choice("structure", structure, STRUCTURES)
         check_bandwidth(bandwidth)
         accept = [accept] if isinstance(accept, str) else list(accept)
@@ -64,9 +67,10 @@ class Extractor:
             require_choice("accept", label, LABELS[:2])
         candidates = Candidates(documents)
         pairs = settled_pairs(candidates, labels)
-        if measure == "combined":
-            features = pair_features(candidates.sentences, *candidates.locate(pairs))
-            names = [name for name in FEATURES if structure != "none" or name not in ORDER_FEATURES]
+        if measure in COMBINED:
+            a, b = candidates.locate(pairs)
+            features = pair_features(candidates.sentences, a, b, minilm=measure == "combined_minilm")
+            names = [name for name in features if structure != "none" or name not in ALL_ORDER_FEATURES]
             combined = fit_combined(pairs.assign(**features), accept, names)
             model, scores = cls(measure, structure, 0, combined=combined), combined.probability(features)
         else:
@@ -79,15 +83,21 @@ class Extractor:
         candidates = Candidates(documents)
         a, b = np.sort(candidates.locate(pairs), axis=0)
         if self.combined:
-            return self.combined.probability(pair_features(candidates.sentences, a, b))
+            features = pair_features(candidates.sentences, a, b, minilm=self.measure == "combined_minilm")
+            return self.combined.probability(features)
         scores = encode(candidates.sentences.text, self.measure).paired(a, b)
         distances = relative_distance(candidates.positions[a], candidates.positions[b])
         return scores * self.curve.weight(distances, self.structure) if self.curve else scores
 
     def extract(
-        self, documents: pd.DataFrame, *, score_threshold: float | str = "auto", block_size: int = BLOCK_SIZE
+        self,
+        documents: pd.DataFrame,
+        *,
+        score_threshold: float | str = "auto",
+        top: int | None = None,
+        block_size: int = BLOCK_SIZE,
     ) -> pd.DataFrame:
-        """The candidates that score at least the threshold, best first.
+        """The candidates that score at least the threshold, best first; with `top`, only the best so many.
 
         Memory holds block_size × block_size scores at a time. `joblib.parallel_config` shares them out.
         """
@@ -96,10 +106,24 @@ class Extractor:
             raise InputError(f"score_threshold is {score_threshold!r}; give a number or 'auto'.")
         if not isinstance(block_size, Integral) or block_size < 1:
             raise InputError(f"block_size is {block_size!r}; give a whole number of sentences, such as 1000.")
-        candidates = Candidates(documents)
+        if top is not None:
+            check_top(top)
+        candidates, leaders = Candidates(documents), Leaders(top, float(threshold))
         sentences, positions = candidates.sentences, candidates.positions
+
+        def require_room(pairs: int) -> None:
+            if min(pairs, top or pairs) > MAX_PAIRS:
+                raise InputError(
+                    f"More than MAX_PAIRS ({MAX_PAIRS:,}) of {len(candidates):,} pairs score at least "
+                    f"{threshold:g}; raise score_threshold, or ask for the best only, such as top=5000."
+                )
+
+        if threshold <= 0 and self.measure in (*MEASURES, "lexical", *COMBINED):  # These are never negative.
+            require_room(len(candidates))
         encoded = (
-            encode_documents(sentences) if self.combined else encode(sentences.text.tolist(), self.measure)
+            encode_documents(sentences, minilm=self.measure == "combined_minilm")
+            if self.combined
+            else encode(sentences.text, self.measure)
         )
         blocks = candidates.blocks(block_size, whole_documents=bool(self.combined))
         tasks = (
@@ -108,19 +132,15 @@ class Extractor:
                 encoded[columns],
                 (positions[rows], positions[columns]),
                 candidates.first[rows] - columns.start,
-                threshold,
+                leaders.least,
             )
             for rows, columns in blocks
         )
         results = progress(Parallel(return_as="generator")(tasks), "Blocks of pairs", len(blocks))
-        found = [(np.zeros(0, int), np.zeros(0, int), np.zeros(0))]
         for (i, j, scores), (rows, columns) in zip(results, blocks, strict=True):
-            found.append((i + rows.start, j + columns.start, scores))
-        a, b, scores = map(np.concatenate, zip(*found, strict=True))
-        order = np.lexsort((b, a, -scores))
-        table = candidates.table(a[order], b[order])
-        table.insert(4, "score", scores[order])
-        return table
+            leaders.add(i + rows.start, j + columns.start, scores)
+            require_room(leaders.count)
+        return candidates.scored(leaders.ranking())
 
     def _matches(
         self, a: Any, b: Any, positions: tuple[np.ndarray, ...], first: np.ndarray, threshold: float
@@ -129,17 +149,23 @@ class Extractor:
         scores = self.combined.against(a, b) if self.combined else a.against(b)
         # Most pairs fall short even at the curve's peak, and most others at its ceiling. Few need weighing.
         peak = self.curve.ceiling(GRID, self.structure).max() if self.curve else 1
-        i, j = np.divmod(np.flatnonzero(scores >= threshold / peak), scores.shape[1])
+        least = threshold if threshold > 0 else -np.inf  # A small weight lifts a negative score.
+        i, j = np.divmod(np.flatnonzero(scores >= least / peak), scores.shape[1])
         found = scores[i, j]
         if self.curve:
             distances = relative_distance(positions[0][i], positions[1][j])
-            hopeful = found * self.curve.ceiling(distances, self.structure) >= threshold
+            hopeful = found * self.curve.ceiling(distances, self.structure) >= least
             i, j = i[hopeful], j[hopeful]
             found = found[hopeful] * self.curve.weight(distances[hopeful], self.structure)
         kept = (found >= threshold) & (j >= first[i])
         return i[kept], j[kept], found[kept]
 
     def save(self, path: str | Path) -> None:
+        if callable(self.measure):
+            raise InputError(
+                "A model file holds no code, so it cannot hold a function as its measure; "
+                "keep the labels and train again, or save a model with a named measure."
+            )
         settings: dict[str, Any] = {
             name: getattr(self, name) for name in ("measure", "structure", "threshold")
         }

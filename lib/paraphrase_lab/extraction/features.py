@@ -2,16 +2,27 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise, product
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.special import expit
 
+from paraphrase_lab.aliases import released_names
 from paraphrase_lab.errors import InputError
+from paraphrase_lab.extraction.minilm import embed
 from paraphrase_lab.extraction.order import link_log_odds
-from paraphrase_lab.extraction.similarity import Vectors, bleu, count, tfidf, words
+from paraphrase_lab.extraction.similarity import (
+    Encoded,
+    Vectors,
+    bleu,
+    centred,
+    cosines,
+    letter_runs,
+    tfidf,
+    words,
+)
 
 GROUPS = {
     "words": ["tfidf", "bleu"],
@@ -24,6 +35,14 @@ GROUPS = {
 }
 FEATURES = [name for names in GROUPS.values() for name in names]
 ORDER_FEATURES = [*GROUPS["overlap"], *GROUPS["neighbours"], *GROUPS["paths"]]
+# What "combined_minilm" sees besides.
+MINILM_GROUPS = {
+    "MiniLM": ["minilm", "centred"],
+    "MiniLM's margins": ["better_centred", "worse_centred", "better_joint", "worse_joint"],
+    "margins in order": ["better_in_order", "worse_in_order"],
+}
+MINILM_FEATURES = [name for names in MINILM_GROUPS.values() for name in names]
+ALL_ORDER_FEATURES = [*ORDER_FEATURES, *MINILM_GROUPS["margins in order"]]
 MAX_DOCUMENT_SENTENCES = 2000  # Every feature is a matrix over two whole documents.
 _PERSONAL = {"i", "me", "my", "we", "you", "your"}
 
@@ -32,7 +51,7 @@ _PERSONAL = {"i", "me", "my", "we", "you", "your"}
 class Documents:
     """Whole documents, encoded. Every field has an entry per sentence."""
 
-    vectors: tuple[Vectors, ...]  # TF-IDF, BLEU, rare pieces
+    vectors: tuple[Encoded, ...]  # TF-IDF, BLEU, rare pieces, and if asked for, MiniLM plain and centred
     document: np.ndarray
     lengths: np.ndarray
     personal: np.ndarray
@@ -41,12 +60,16 @@ class Documents:
         vectors = tuple(each[rows] for each in self.vectors)
         return Documents(vectors, self.document[rows], self.lengths[rows], self.personal[rows])
 
+    @property
+    def edges(self) -> np.ndarray:
+        """Where each document starts, and where the last ends."""
+        return np.flatnonzero(np.diff(self.document, prepend=-1, append=-1))
+
     def spans(self) -> list[slice]:
-        edges = np.flatnonzero(np.diff(self.document, prepend=-1, append=-1))
-        return [slice(start, stop) for start, stop in pairwise(edges)]
+        return [slice(start, stop) for start, stop in pairwise(self.edges)]
 
 
-def encode_documents(sentences: pd.DataFrame) -> Documents:
+def encode_documents(sentences: pd.DataFrame, *, minilm: bool = False) -> Documents:
     """`sentences` has each document's rows together and in order."""
     document, names = pd.factorize(sentences.document)
     if len(document) and (sizes := np.bincount(document)).max() > MAX_DOCUMENT_SENTENCES:
@@ -55,60 +78,108 @@ def encode_documents(sentences: pd.DataFrame) -> Documents:
             'divide it into chapters, or use another measure than "combined".'
         )
     tokens = [words(text) for text in sentences.text]
-    vectors = tfidf(tokens), bleu(tokens), _rare_pieces(tokens, document)
+    meaning = _meaning(sentences.text.tolist(), document) if minilm else ()
+    vectors = tfidf(tokens), bleu(tokens), _rare_pieces(tokens, document), *meaning
     lengths = np.array([len(sentence) + 1 for sentence in tokens])  # The 1 stands for the full stop.
     return Documents(vectors, document, lengths, np.array([bool(_PERSONAL & set(s)) for s in tokens]))
 
 
-def document_pairs(a: Documents, b: Documents) -> Iterator[tuple[slice, slice, np.ndarray]]:
-    """For each document of `a` with each of `b`: their rows, and an array (a's, b's, FEATURES)."""
-    similarities = [mine.against(theirs) for mine, theirs in zip(a.vectors, b.vectors, strict=True)]
-    for rows, columns in product(a.spans(), b.spans()):
-        cosine, ngrams, pieces = (matrix[rows, columns] for matrix in similarities)
-        pieces = np.sqrt(pieces)
-        standard = (pieces - pieces.mean()) / (pieces.std() + 0.05)
-        full = link_log_odds(2 * (standard - 1), merge=1.0, skips=False)
-        skipping = link_log_odds(standard - 0.5, merge=0.3, skips=True)
-        by_row, by_column, around = margins(cosine), margins(cosine.T).T, np.pad(pieces, 1)
-        features = {
-            "tfidf": cosine,
-            "bleu": ngrams,
-            "pieces": pieces,
-            "better_margin": np.maximum(by_row, by_column),
-            "worse_margin": np.minimum(by_row, by_column),
-            "same_voice": a.personal[rows, None] == b.personal[columns],
-            "overlap": overlap(a.lengths[rows], b.lengths[columns]),
-            "neighbours": around[:-2, :-2] + around[2:, 2:],
-            "full_path": expit(full),
-            "full_path_odds": full,
-            "skipping_path": expit(skipping),
-            "skipping_path_odds": skipping,
-        }
-        yield rows, columns, np.stack([features[name] for name in FEATURES], axis=-1)
+def block_features(a: Documents, b: Documents) -> Iterator[tuple[str, np.ndarray]]:
+    """Each feature's name and matrix, a's sentences × b's. Those of order come last, as they take longest.
+
+    A cell depends on its own two documents only.
+    """
+    cosine, ngrams, pieces, *meaning = (x.against(y) for x, y in zip(a.vectors, b.vectors, strict=True))
+    pieces = np.sqrt(pieces)
+    yield from {"tfidf": cosine, "bleu": ngrams, "pieces": pieces}.items()
+    yield from zip(GROUPS["margins"], _both_margins(cosine, a, b), strict=True)
+    yield "same_voice", a.personal[:, None] == b.personal
+    standard = _standardised(pieces, a, b)
+    if meaning:
+        yield from zip(MINILM_GROUPS["MiniLM"], meaning, strict=True)
+        joint = standard + _standardised(meaning[1], a, b)
+        rivals = *_both_margins(meaning[1], a, b), *_both_margins(joint, a, b)
+        yield from zip(MINILM_GROUPS["MiniLM's margins"], rivals, strict=True)
+    yield "overlap", _overlap(_stretched(a.lengths, a.spans()), _stretched(b.lengths, b.spans()))
+    yield "neighbours", _neighbours(pieces, a, b)
+    full = link_log_odds(2 * (standard - 1), merge=1.0, skips=False, edges=(a.edges, b.edges))
+    skipping = link_log_odds(standard - 0.5, merge=0.3, skips=True, edges=(a.edges, b.edges))
+    yield from zip(GROUPS["paths"], (expit(full), full, expit(skipping), skipping), strict=True)
+    if meaning:
+        in_order = _both_margins(joint + (full + skipping) / 2, a, b)
+        yield from zip(MINILM_GROUPS["margins in order"], in_order, strict=True)
 
 
-def pair_features(sentences: pd.DataFrame, a: np.ndarray, b: np.ndarray) -> pd.DataFrame:
+def pair_features(
+    sentences: pd.DataFrame, a: np.ndarray, b: np.ndarray, *, minilm: bool = False
+) -> pd.DataFrame:
     """The features of row a[k] with row b[k]. Only the document pairs that these come from are worked out."""
-    encoded, found = encode_documents(sentences), np.zeros((len(a), len(FEATURES)))
+    encoded = encode_documents(sentences, minilm=minilm)
+    found = {name: np.zeros(len(a)) for name in (FEATURES + MINILM_FEATURES if minilm else FEATURES)}
     spans = encoded.spans()
     pairs = pd.DataFrame({"a": encoded.document[a], "b": encoded.document[b]})
     documents = {number: encoded[spans[number]] for number in np.unique(pairs)}
     for (first, second), chosen in pairs.groupby(["a", "b"]).indices.items():
-        [(_, _, features)] = document_pairs(documents[first], documents[second])
-        found[chosen] = features[a[chosen] - spans[first].start, b[chosen] - spans[second].start]
-    return pd.DataFrame(found, columns=FEATURES)
+        for name, matrix in block_features(documents[first], documents[second]):
+            found[name][chosen] = matrix[a[chosen] - spans[first].start, b[chosen] - spans[second].start]
+    return pd.DataFrame(found)
 
 
-def margins(scores: np.ndarray) -> np.ndarray:
-    """Each score less the best other score of its row."""
-    second, best = np.sort(np.pad(scores, ((0, 0), (1, 0))), axis=1)[:, -2:].T[:, :, None]
-    return scores - np.where(scores == best, second, best)
+def margins(scores: np.ndarray, edges: np.ndarray | None = None) -> np.ndarray:
+    """Each score less the best other score of its row, or of the part of its row between two `edges`."""
+    edges = np.array([0, scores.shape[1]]) if edges is None else edges
+    best = _per_document(np.maximum, scores, edges).clip(0)
+    is_best = scores == best
+    is_best &= _per_document(np.add, is_best, edges) == 1
+    return scores - np.where(is_best, _per_document(np.maximum, scores * ~is_best, edges), best)
 
 
 def overlap(lengths_a: np.ndarray, lengths_b: np.ndarray) -> np.ndarray:
     """Stretch both documents' words over 0 to 1: how far two sentences then overlap, or minus their gap."""
-    a, b = (np.r_[0, np.cumsum(lengths)] / np.sum(lengths) for lengths in (lengths_a, lengths_b))
-    return np.minimum.outer(a[1:], b[1:]) - np.maximum.outer(a[:-1], b[:-1])
+    return _overlap(_stretched(lengths_a, [slice(None)]), _stretched(lengths_b, [slice(None)]))
+
+
+def _stretched(lengths: np.ndarray, spans: list[slice]) -> np.ndarray:
+    """Where each sentence starts and ends, as shares of its document's words."""
+    cuts = [np.r_[0, np.cumsum(lengths[span])] / np.sum(lengths[span]) for span in spans]
+    return np.hstack([[each[:-1], each[1:]] for each in cuts])
+
+
+def _overlap(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    return np.minimum.outer(a[1], b[1]) - np.maximum.outer(a[0], b[0])
+
+
+def _per_document(operation: np.ufunc, values: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """In each cell, the sum or the maximum over its document's part of the row."""
+    return operation.reduceat(values, edges[:-1], axis=1).repeat(np.diff(edges), axis=1)
+
+
+def _both_margins(scores: np.ndarray, a: Documents, b: Documents) -> tuple[np.ndarray, np.ndarray]:
+    by_row, by_column = margins(scores, b.edges), margins(scores.T, a.edges).T
+    return np.maximum(by_row, by_column), np.minimum(by_row, by_column)
+
+
+def _standardised(scores: np.ndarray, a: Documents, b: Documents) -> np.ndarray:
+    sizes = np.outer(*(np.diff(each.edges).repeat(np.diff(each.edges)) for each in (a, b)))
+
+    def mean(values: np.ndarray) -> np.ndarray:
+        return _per_document(np.add, _per_document(np.add, values, b.edges).T, a.edges).T / sizes
+
+    centred = scores - mean(scores)
+    return centred / (np.sqrt(mean(centred**2)) + 0.05)
+
+
+def _neighbours(scores: np.ndarray, a: Documents, b: Documents) -> np.ndarray:
+    """The score of the two sentences before, plus that of the two after."""
+    goes_on = np.outer(np.diff(a.document) == 0, np.diff(b.document) == 0)
+    return np.pad(scores[:-1, :-1] * goes_on, (1, 0)) + np.pad(scores[1:, 1:] * goes_on, (0, 1))
+
+
+def _meaning(texts: list[str], document: np.ndarray) -> tuple[Encoded, Encoded]:
+    """MiniLM's vectors, and the same less their document's mean: what a sentence adds to its story."""
+    vectors = embed(texts)
+    documents = np.split(vectors, np.flatnonzero(np.diff(document)) + 1)
+    return cosines(vectors), cosines(np.vstack([centred(each, each) for each in documents]))
 
 
 def _rare_pieces(sentences: list[list[str]], document: np.ndarray) -> Vectors:
@@ -116,12 +187,11 @@ def _rare_pieces(sentences: list[list[str]], document: np.ndarray) -> Vectors:
 
     "Fox" is rare in a book of fables, yet tells little between two tellings of a fable about a fox.
     """
-    counts, vocabulary = count(sentences)
-    spelling, _ = count(
-        [[f" {w} "[i : i + n] for n in (3, 4) for i in range(len(w) + 3 - n)] for w in vocabulary]
-    )
-    row, piece = (counts @ spelling).sorted_indices().nonzero()
+    row, piece = letter_runs(sentences, (3, 4)).nonzero()
     idf = 1 + np.log((1 + len(sentences)) / (1 + np.bincount(piece)))
     at_home = pd.Series(row).groupby([document[row], piece]).transform("size").to_numpy()
     weighted = sparse.csr_array((np.sqrt(idf[piece] / at_home), (row, piece)), (len(sentences), len(idf)))
     return Vectors(weighted, weighted)
+
+
+__getattr__ = released_names(__name__, "document_pairs")

@@ -5,17 +5,33 @@ import numpy as np
 from paraphrase_lab.compiled import kernel
 
 
-def link_log_odds(evidence: np.ndarray, *, merge: float, skips: bool) -> np.ndarray:
+def link_log_odds(
+    evidence: np.ndarray, *, merge: float, skips: bool, edges: tuple[np.ndarray, np.ndarray] | None = None
+) -> np.ndarray:
     """Each cell's log-odds of being on a path of links that never turns back: the forward-backward sums.
 
     A path weighs exp(Σ evidence of its links), times `merge` for each link that shares a sentence with the
-    one before. Without `skips` it runs from corner to corner and leaves no sentence out.
+    one before. Without `skips` it runs from corner to corner and leaves no sentence out. `edges` cut the
+    rows and the columns into documents, and each pair of those has its own paths.
     """
-    before, total = _forward(np.ascontiguousarray(evidence, float), np.log(merge), skips)
-    after, _ = _forward(np.ascontiguousarray(evidence[::-1, ::-1], float), np.log(merge), skips)
-    # Both sums count the link itself. The clip keeps one sure link from outvoting all else.
-    chance = np.clip(np.exp(before + after[::-1, ::-1] - evidence - total), 1e-4, 1 - 1e-4)
+    rows, columns = edges or (np.array([0, size]) for size in evidence.shape)
+    log_chance = _log_chances(np.ascontiguousarray(evidence, float), rows, columns, np.log(merge), skips)
+    chance = np.clip(np.exp(log_chance), 1e-4, 1 - 1e-4)  # One sure link must not outvote all else.
     return np.log(chance / (1 - chance))
+
+
+@kernel
+def _log_chances(
+    evidence: np.ndarray, rows: np.ndarray, columns: np.ndarray, log_merge: float, skips: bool
+) -> np.ndarray:
+    found = np.empty_like(evidence)
+    for i in range(len(rows) - 1):
+        for j in range(len(columns) - 1):
+            cells = slice(rows[i], rows[i + 1]), slice(columns[j], columns[j + 1])
+            before, total = _forward(evidence[cells], log_merge, skips)
+            after, _ = _forward(evidence[cells][::-1, ::-1], log_merge, skips)
+            found[cells] = before + after[::-1, ::-1] - evidence[cells] - total  # Both sums count the link.
+    return found
 
 
 @kernel
@@ -31,6 +47,7 @@ def _forward(evidence: np.ndarray, log_merge: float, skips: bool) -> tuple[np.nd
             fresh = within[i, j] if skips else ending[i, j]
             merged = log_merge + np.logaddexp(ending[i, j + 1], ending[i + 1, j])
             ending[i + 1, j + 1] = evidence[i, j] + np.logaddexp(fresh, merged)
-            this_row = np.logaddexp(this_row, ending[i + 1, j + 1])
-            within[i + 1, j + 1] = np.logaddexp(within[i, j + 1], this_row)
+            if skips:
+                this_row = np.logaddexp(this_row, ending[i + 1, j + 1])
+                within[i + 1, j + 1] = np.logaddexp(within[i, j + 1], this_row)
     return ending[1:, 1:], float(within[rows, columns] if skips else ending[rows, columns])

@@ -1,20 +1,26 @@
-"""Sentence similarity (Wang §3.2). Each measure is one sparse matrix product."""
+"""Sentence similarity (Wang §3.2). Each named measure is one matrix product, or the mean of a few."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import sparse
 
 from paraphrase_lab.errors import InputError, require_choice
+from paraphrase_lab.extraction.minilm import embed
 from paraphrase_lab.extraction.wordnet import word_similarities
 from paraphrase_lab.text.words import tokenize
 
 MEASURES = ("tfidf", "bleu", "matrix_jcn", "matched_jcn")
 SYSTEMS = MEASURES[:3]  # The three of Wang's Figure 2.
+ALL_MEASURES = (*MEASURES, "lexical", "minilm", "hybrid")  # The last two need the extra `embeddings`.
+Function = Callable[[list[str], list[str]], ArrayLike]
+Measure = str | Function
 ORDERS = 4
 _DENSE_CELLS = 4_000_000  # Up to here, the same product is faster with one side dense.
 _DECIMALS = 12  # Rounding keeps equal scores equal, in whatever order their terms were added.
@@ -50,13 +56,88 @@ class Vectors:
         return scores.round(_DECIMALS)
 
 
-Encoded = Vectors
+@dataclass(frozen=True)
+class Embeddings:
+    """Dense vectors whose product is the similarity."""
+
+    vectors: np.ndarray
+
+    def __getitem__(self, rows: slice | np.ndarray) -> "Embeddings":
+        return Embeddings(self.vectors[rows])
+
+    def against(self, other: "Embeddings") -> np.ndarray:
+        return self.vectors @ other.vectors.T
+
+    def paired(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        return np.array([self.vectors[i] @ self.vectors[j] for i, j in zip(a, b, strict=True)])
+
+
+@dataclass(frozen=True)
+class Mean:
+    """The mean of several measures."""
+
+    parts: tuple["Encoded", ...]
+
+    def __getitem__(self, rows: slice | np.ndarray) -> "Mean":
+        return Mean(tuple(part[rows] for part in self.parts))
+
+    def against(self, other: "Mean") -> np.ndarray:
+        return np.mean([a.against(b) for a, b in zip(self.parts, other.parts, strict=True)], axis=0)
+
+    def paired(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        return np.mean([part.paired(a, b) for part in self.parts], axis=0)
+
+
+@dataclass(frozen=True)
+class Texts:
+    """Sentences as they are, for a user's own function."""
+
+    texts: np.ndarray
+    function: Function
+
+    def __getitem__(self, rows: slice | np.ndarray) -> "Texts":
+        return Texts(self.texts[rows], self.function)
+
+    def against(self, other: "Texts") -> np.ndarray:
+        shape = len(self.texts), len(other.texts)
+        answer = self.function(list(self.texts), list(other.texts)) if all(shape) else np.zeros(shape)
+        name = f"The measure {getattr(self.function, '__name__', type(self.function).__name__)}"
+        remedy = f"return a {shape[0]} × {shape[1]} matrix of numbers, with a row for each of the first list"
+        try:
+            scores = np.asarray(answer.toarray() if hasattr(answer, "toarray") else answer, float)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"{name} gave no matrix of numbers; {remedy}.") from error
+        if scores.shape != shape:
+            raise InputError(f"{name} gave the shape {scores.shape}; {remedy}.")
+        if not np.isfinite(scores).all():
+            i, j = np.argwhere(~np.isfinite(scores))[0]
+            pair = f"{self.texts[i][:60]!r} and {other.texts[j][:60]!r}"
+            raise InputError(f"{name} gave {scores[i, j]} for {pair}; return finite numbers.")
+        return scores
+
+    def paired(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        """Each sentence goes with its own partners only, so the function scores no other pair."""
+        scores = np.zeros(len(a))
+        for row, chosen in pd.Series(a).groupby(a).indices.items():
+            scores[chosen] = self[row : row + 1].against(self[b[chosen]])[0]
+        return scores
+
+
+class Encoded(Protocol):
+    """Sentences made ready for one measure."""
+
+    def __getitem__(self, rows: slice | np.ndarray) -> "Encoded": ...
+    def against(self, other: Any) -> np.ndarray: ...
+    def paired(self, a: np.ndarray, b: np.ndarray) -> np.ndarray: ...
 
 
 def similarity(
-    a: Iterable[str], b: Iterable[str], *, measure: str = "tfidf", background: Iterable[str] | None = None
+    a: Iterable[str], b: Iterable[str], *, measure: Measure = "tfidf", background: Iterable[str] | None = None
 ) -> np.ndarray:
-    """Each sentence of `a` against each of `b`. TF-IDF takes its IDF from `background`, or from a + b."""
+    """Each sentence of `a` against each of `b`. IDF comes from `background`, or from a + b.
+
+    `measure` is a name, or a function from two lists of sentences to such a matrix.
+    """
     if any(isinstance(sentences, str) for sentences in (a, b, background)):
         raise InputError("similarity takes lists of sentences; put a single sentence in [brackets].")
     a, b = list(a), list(b)
@@ -70,12 +151,48 @@ def words(text: str) -> list[str]:
     return [token for token in tokens if token[0].isalnum()]
 
 
-def encode(texts: Iterable[str], measure: str, background: Iterable[str] | None = None) -> Vectors:
-    require_choice("measure", measure, MEASURES)
-    sentences = [words(text) for text in texts]
+def encode(texts: Iterable[str], measure: Measure, background: Iterable[str] | None = None) -> Encoded:
+    texts = list(texts)
+    if callable(measure):
+        return Texts(np.array(texts, dtype=object), measure)
+    require_choice("measure", measure, ALL_MEASURES)
+    if measure == "minilm":
+        return cosines(embed(texts))
+    sentences, others = [words(text) for text in texts], None if background is None else list(background)
+    known = None if others is None else [words(text) for text in others]
     if measure == "tfidf":
-        return tfidf(sentences, None if background is None else [words(text) for text in background])
+        return tfidf(sentences, known)
+    if measure == "lexical":
+        return Mean((tfidf(sentences, known), letter_tfidf(sentences, known)))
+    if measure == "hybrid":
+        vectors = embed(texts)
+        meaning = Mean((cosines(vectors), cosines(centred(vectors, embed(others) if others else vectors))))
+        return Mean((meaning, letter_tfidf(sentences, known)))
     return {"bleu": bleu, "matrix_jcn": matrix_jcn, "matched_jcn": matched_jcn}[measure](sentences)
+
+
+def cosines(vectors: np.ndarray) -> Embeddings:
+    unit = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    return Embeddings(np.round(unit * 2**24) / 2**24)  # With so few bits, no sum depends on its order.
+
+
+def centred(vectors: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """On one topic every sentence is near every other, until their mean is taken away."""
+    return vectors - among.sum(axis=0) / (len(among) + 1)  # The 1 leaves something of a lone sentence.
+
+
+def letter_tfidf(sentences: Sequence[list[str]], background: Sequence[list[str]] | None = None) -> Vectors:
+    """TF-IDF of each word's runs of 3 to 5 letters, which sees through endings and misspellings."""
+    counts = letter_runs([*sentences, *(background or [])], (3, 4, 5))
+    known = counts if background is None else counts[len(sentences) :]
+    return _cosine(counts[: len(sentences)], known.shape[0], (known > 0).sum(axis=0))
+
+
+def letter_runs(sentences: Sequence[list[str]], sizes: Sequence[int]) -> sparse.csr_array:
+    """How often each sentence has each run of letters. A space stands at both ends of a word."""
+    counts, vocabulary = count(sentences)
+    runs = [[f" {w} "[i : i + n] for n in sizes for i in range(len(w) + 3 - n)] for w in vocabulary]
+    return (counts @ count(runs)[0]).sorted_indices()
 
 
 def tfidf(sentences: Sequence[list[str]], background: Sequence[list[str]] | None = None) -> Vectors:
@@ -86,6 +203,10 @@ def tfidf(sentences: Sequence[list[str]], background: Sequence[list[str]] | None
     else:
         seen = Counter(chain.from_iterable(map(set, background)))
         total, having = len(background), np.array([seen[word] for word in vocabulary])
+    return _cosine(counts, total, having)
+
+
+def _cosine(counts: sparse.csr_array, total: int, having: np.ndarray) -> Vectors:
     weighted = counts @ sparse.diags_array(1 + np.log((1 + total) / (1 + having)))
     unit = divide_rows(weighted, np.sqrt(weighted.power(2).sum(axis=1)))
     return Vectors(unit, unit)

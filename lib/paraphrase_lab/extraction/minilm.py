@@ -1,0 +1,83 @@
+"""Sentence vectors from all-MiniLM-L6-v2, through onnxruntime. Needs the extra `embeddings`."""
+
+import hashlib
+import os
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+
+from paraphrase_lab.errors import InputError
+from paraphrase_lab.text.words import normalise
+
+MODEL = "Xenova/all-MiniLM-L6-v2"
+FILES = ("onnx/model.onnx", "tokenizer.json")  # The fp32 file: the int8 one depends on the rest of its batch.
+VARIABLE = "PARAPHRASE_LAB_MINILM"
+DIMENSIONS = 384
+MAX_TOKENS = 256
+
+
+def embed(texts: Sequence[str]) -> np.ndarray:
+    """A unit vector for each text: the mean of its tokens' vectors."""
+    from paraphrase_lab.compiled import in_threads  # `similarity` does not otherwise wait for numba.
+
+    return np.reshape(in_threads(_model(*model_files()), map(normalise, texts)), (len(texts), DIMENSIONS))
+
+
+def checksum() -> str:
+    """The SHA-256 of the model file in use."""
+    return hashlib.sha256(model_files()[0].read_bytes()).hexdigest()
+
+
+def model_files() -> list[Path]:
+    """From the folder in `PARAPHRASE_LAB_MINILM`, or else from Hugging Face."""
+    if not all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub"))):
+        raise InputError("This measure uses MiniLM; run pip install 'paraphrase-lab[embeddings]'.")
+    if not (folder := os.environ.get(VARIABLE)):
+        return _downloaded()
+    paths = [Path(folder).expanduser() / name for name in FILES]
+    if not all(path.is_file() for path in paths):
+        raise InputError(f"{VARIABLE} is {folder}; put {' and '.join(FILES)} of {MODEL} there, or unset it.")
+    return paths
+
+
+@cache
+def _downloaded() -> list[Path]:
+    from huggingface_hub import hf_hub_download
+
+    try:
+        return [Path(hf_hub_download(MODEL, name)) for name in FILES]
+    except OSError as error:
+        raise InputError(
+            f"Hugging Face did not deliver {MODEL}; go online, or set {VARIABLE} to a folder with its files."
+        ) from error
+
+
+@cache
+def _model(weights: Path, vocabulary: Path) -> Callable[[str], np.ndarray]:
+    import onnxruntime
+    from tokenizers import Tokenizer, Truncation
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    try:
+        session = onnxruntime.InferenceSession(weights, options, providers=["CPUExecutionProvider"])
+        tokenizer = Tokenizer.from_file(str(vocabulary)).compile()
+    except Exception as error:  # The two libraries' errors have no narrower class in common.
+        raise InputError(
+            f"The files of {MODEL} in {vocabulary.parent} are damaged; fetch them again."
+        ) from error
+
+    @lru_cache(maxsize=100_000)
+    def vector(text: str) -> np.ndarray:
+        """One sentence in one thread, so that neither its company nor the cores can change a digit."""
+        ids = np.array(
+            [tokenizer.encode(text, padding=None, truncation=Truncation(MAX_TOKENS)).ids], np.int64
+        )
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        mean = session.run(None, inputs)[0][0].mean(axis=0, dtype=float)
+        return mean / np.linalg.norm(mean)
+
+    return vector
