@@ -10,7 +10,13 @@ from sklearn.linear_model import LogisticRegression
 
 from paraphrase_lab.errors import InputError, TooSmall
 from paraphrase_lab.extraction.evaluation import FOLDS, deal
-from paraphrase_lab.extraction.features import ALL_ORDER_FEATURES, FEATURES, Documents, block_features
+from paraphrase_lab.extraction.features import (
+    ALL_ORDER_FEATURES,
+    FEATURES,
+    MINILM_FEATURES,
+    Documents,
+    block_features,
+)
 
 
 @dataclass(frozen=True)
@@ -64,7 +70,8 @@ def _fit(table: pd.DataFrame, truth: np.ndarray) -> Combined:
     values = table.to_numpy(float)
     mean, spread = values.mean(axis=0), values.std(axis=0)
     spread[spread < 1e-9] = 1
-    model = LogisticRegression(solver="newton-cholesky").fit((values - mean) / spread, truth)
+    freedom = 0.1 if table.columns.isin(MINILM_FEATURES).any() else 1  # MiniLM's features are much alike.
+    model = LogisticRegression(C=freedom, solver="newton-cholesky").fit((values - mean) / spread, truth)
     weights = (model.coef_[0] / spread).round(6)  # The last digits depend on the number of threads.
     bias = round(float(model.intercept_[0] - (weights * mean).sum()), 6)
     return Combined(dict(zip(table.columns, weights.tolist(), strict=True)), bias)

@@ -15,7 +15,7 @@ LEAST_WORDS = 6
 MOST_PAIRS = 3  # for one sentence, together with its near-copies
 NEAR_COPY = 0.8  # the share of two sentences' words that they have in common, in order
 PROMPT_RUN = 5  # A run of this many words is from the prompt,
-PROMPT_SHARE = 0.1  # if this share of a topic's documents have it,
+PROMPT_SHARE = 0.05  # if this share of a topic's documents have it,
 PROMPT_DOCUMENTS = 5  # and at least this many.
 DEPTH = 300_000  # Only so many of the best pairs are looked at.
 
@@ -75,17 +75,23 @@ def _is_near_copy(first: str, second: str) -> bool:
     return 2 * shared >= NEAR_COPY * len(first + second) or shared >= 0.9 * min(len(first), len(second))
 
 
+def _runs(wording: str) -> set[str]:
+    return {wording[i : i + PROMPT_RUN] for i in range(len(wording) - PROMPT_RUN + 1)}
+
+
 def _quotes_prompt(table: pd.DataFrame) -> np.ndarray:
     """Whether half of each sentence is pieces of the prompt. Pieces of two words survive small changes."""
     quotes = np.zeros(len(table), bool)
     for _, topic in table.groupby("topic"):
         runs = Counter(
-            run
-            for _, wordings in topic.groupby("document").wording
-            for run in {w[i : i + PROMPT_RUN] for w in wordings for i in range(len(w) - PROMPT_RUN + 1)}
+            run for _, own in topic.groupby("document").wording for run in set().union(*map(_runs, own))
         )
         least = max(PROMPT_DOCUMENTS, PROMPT_SHARE * topic.document.nunique())
-        pieces = {piece for run, documents in runs.items() if documents >= least for piece in pairwise(run)}
+        quoting = [wording for wording in topic.wording if any(runs[run] >= least for run in _runs(wording))]
+        # Few quote the whole prompt, so its other pieces are those that keep those runs company.
+        company = Counter(piece for wording in quoting for piece in set(pairwise(wording)))
+        least = max(PROMPT_DOCUMENTS, PROMPT_SHARE * len(quoting))
+        pieces = {piece for piece, times in company.items() if times >= least}
         for row, wording in topic.wording.items():
             covered = {i + k for i, piece in enumerate(pairwise(wording)) if piece in pieces for k in (0, 1)}
             quotes[row] = len(covered) >= max(PROMPT_RUN, len(wording) / 2)

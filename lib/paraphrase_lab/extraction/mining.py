@@ -1,10 +1,16 @@
 """Find paraphrases without labels, and group them into the points that recur."""
 
+import numpy as np
 import pandas as pd
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
 
-from paraphrase_lab.extraction.candidates import Candidates, check_top
+from paraphrase_lab.errors import InputError
+from paraphrase_lab.extraction.candidates import PAIR, Candidates, check_top, require_columns
 from paraphrase_lab.extraction.filters import filtered_pairs
-from paraphrase_lab.extraction.similarity import Measure, encode
+from paraphrase_lab.extraction.similarity import Measure, encode, letter_tfidf, words
+
+MAX_GROUPED = 5000  # Every pair is compared with every other.
 
 
 def find_paraphrases(
@@ -32,20 +38,16 @@ def recurring_points(pairs: pd.DataFrame, *, likeness: float = 0.25) -> pd.DataF
     require_columns("pairs", pairs, [*PAIR, "text_a", "text_b"], "get it from find_paraphrases")
     if len(pairs) > MAX_GROUPED:
         raise InputError(f"pairs has more than MAX_GROUPED ({MAX_GROUPED:,}) rows; give the best of them.")
-    ends = pd.DataFrame({name: [*pairs[f"{name}_a"], *pairs[f"{name}_b"]] for name in ("document", "text")})
+    sides = {name: pairs[[f"{name}_a", f"{name}_b"]].to_numpy().ravel() for name in ("document", "text")}
+    ends = pd.DataFrame(sides)
     vectors = letter_tfidf([words(text) for text in ends.text]).left
     groups = np.zeros(len(pairs))
     if len(pairs) > 1:
-        middles = (vectors[: len(pairs)] + vectors[len(pairs) :]) / 2
+        middles = (vectors[::2] + vectors[1::2]) / 2
         distances = 1 - squareform((middles @ middles.T).toarray(), checks=False).clip(max=1)
         groups = fcluster(linkage(distances, "average"), 1 - likeness, "distance")
-    ends["group"] = np.tile(groups, 2)
     # A sentence stays with the group of its best pair.
-    ends["group"] = (
-        ends.iloc[np.argsort(ends.index % max(len(pairs), 1), kind="stable")]
-        .groupby("text")
-        .group.transform("first")
-    )
+    ends["group"] = pd.Series(groups.repeat(2)).groupby(ends.text).transform("first")
     points = []
     for _, group in ends.drop_duplicates().groupby("group"):
         own = vectors[group.index.to_numpy()]
