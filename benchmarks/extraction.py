@@ -21,8 +21,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from paraphrase_lab import Extractor, StructureModel, read_documents, similarity
+from paraphrase_lab import Extractor, StructureModel, read_documents, read_labels, similarity
 from paraphrase_lab.corpora.catalogue import is_at_hand
+from paraphrase_lab.extraction.candidates import Candidates
+from paraphrase_lab.extraction.mining import find_paraphrases
 from paraphrase_lab.extraction.similarity import words
 from paraphrase_lab.extraction.wordnet import CUT, wordnet
 
@@ -163,8 +165,18 @@ def tfidf_with_ds(sizes: tuple[int, int] = WANG, clock: Clock = time.perf_counte
 
 
 def memory(sentences: int = 10_000) -> dict[str, Any]:
-    """Extraction over sentences × sentences pairs, in a process of its own so that the peak is its own."""
-    child = subprocess.run([sys.executable, __file__, str(sentences)], capture_output=True, check=True)
+    """Extraction over sentences × sentences pairs."""
+    return _alone("tfidf", sentences)
+
+
+def many_essays(sizes: tuple[int, ...] = (400, 4000)) -> dict[str, Any]:
+    """The combined model and `find_paraphrases` on the paper's number of essays, and on ten times as many."""
+    return {job: [_alone(job, size) for size in sizes] for job in ("combined", "find_paraphrases")}
+
+
+def _alone(job: str, size: int) -> dict[str, Any]:
+    """In a process of its own, so that the peak is its own."""
+    child = subprocess.run([sys.executable, __file__, job, str(size)], capture_output=True, check=True)
     return json.loads(child.stdout)
 
 
@@ -187,9 +199,40 @@ def _extract_at_size(sentences: int) -> dict[str, Any]:
     return {"pairs": sentences**2, "extracted": extracted, "seconds": seconds, "peak_gb": peak and peak / 1e9}
 
 
+def _essays(count: int) -> pd.DataFrame:
+    """The bundled essays in turn. A repeat has a third of its words replaced, or it would count as a copy."""
+    source, random, tables = read_documents("essays"), np.random.default_rng(0), []
+    originals, vocabulary = [rows for _, rows in source.groupby("document")], " ".join(source.text).split()
+
+    def reworded(text: str) -> str:
+        return " ".join(
+            vocabulary[random.integers(len(vocabulary))] if random.random() < 1 / 3 else word
+            for word in text.split()
+        )
+
+    for number, which in enumerate(np.resize(random.permutation(len(originals)), count)):
+        rows = originals[which].assign(document=f"{number:05}")
+        tables.append(rows if number < len(originals) else rows.assign(text=rows.text.map(reworded)))
+    return pd.concat(tables, ignore_index=True)
+
+
+def _essays_at_size(job: str, count: int) -> dict[str, Any]:
+    documents, start = _essays(count), time.perf_counter()
+    if job == "combined":
+        source = read_documents("essays")
+        extractor = Extractor.train(source, read_labels("essays", source), measure="combined")
+        found = extractor.extract(documents, top=5000)
+    else:
+        found = find_paraphrases(documents)
+    seconds, peak = time.perf_counter() - start, _peak_bytes()
+    sizes = {"essays": count, "pairs": len(Candidates(documents)), "extracted": len(found)}
+    return sizes | {"seconds": seconds, "peak_gb": peak and peak / 1e9}
+
+
 if __name__ == "__main__":
     if len(sys.argv) > 1:
-        print(json.dumps(_extract_at_size(int(sys.argv[1]))))
+        job, size = sys.argv[1], int(sys.argv[2])
+        print(json.dumps(_extract_at_size(size) if job == "tfidf" else _essays_at_size(job, size)))
     else:
-        for measure in (bleu, matrix_jcn, tfidf_with_ds, memory):
+        for measure in (bleu, matrix_jcn, tfidf_with_ds, memory, many_essays):
             print(measure.__name__, json.dumps(measure()))

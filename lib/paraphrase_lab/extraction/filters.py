@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from rapidfuzz.distance import Indel, LCSseq
 from rapidfuzz.process import cdist
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from paraphrase_lab.extraction.candidates import Candidates, Ranking
 from paraphrase_lab.extraction.similarity import Encoded, words
@@ -18,19 +19,32 @@ PROMPT_RUN = 5  # A run of this many words is from the prompt,
 PROMPT_SHARE = 0.05  # if this share of a topic's documents have it,
 PROMPT_DOCUMENTS = 5  # and at least this many.
 DEPTH = 300_000  # Only so many of the best pairs are looked at.
+# The words with which any essay finds its way, whatever its subject.
+_SIGNPOSTS = """addition agree believe conclude conclusion course disagree example explain fact finally firstly
+following idea important instance lastly main opinion personally point reason secondly statement strongly sum
+support think thirdly view"""
+_EMPTY_WORDS = ENGLISH_STOP_WORDS | {word + ending for word in _SIGNPOSTS.split() for ending in ("", "s")}
 
 
-def filtered_pairs(candidates: Candidates, encoded: Encoded, top: int) -> tuple[Ranking, dict[str, int]]:
-    """The best `top` pairs that pass every filter, and how much each filter left out."""
+def filtered_pairs(
+    candidates: Candidates, encoded: Encoded, top: int, *, least_content: int = 0
+) -> tuple[Ranking, dict[str, int]]:
+    """The best `top` pairs that pass every filter, and how much each filter left out.
+
+    A sentence with fewer than `least_content` words about the subject is a formula: "I have two reasons."
+    """
     table = candidates.sentences
     sentences = [words(text) for text in table.text]
     table = table.assign(wording=_wordings(sentences))
     is_fragment = np.array([len(sentence) < LEAST_WORDS for sentence in sentences], bool)
     is_prompt = ~is_fragment & _quotes_prompt(table)
-    table = table[~is_fragment & ~is_prompt]
+    content = np.array([len(set(content_words(sentence))) for sentence in sentences])
+    is_formula = ~is_fragment & ~is_prompt & (content < least_content)
+    table = table[~(is_fragment | is_prompt | is_formula)]
     left_out = {
         "fragments": int(is_fragment.sum()),
         "quoted prompt": int(is_prompt.sum()),
+        "formulas": int(is_formula.sum()),
         "copies": int(table.duplicated(["topic", "wording"]).sum()),
         "near-copies": 0,
         "repeats": 0,
@@ -56,6 +70,10 @@ def filtered_pairs(candidates: Candidates, encoded: Encoded, top: int) -> tuple[
             uses += alike.max(axis=0) >= NEAR_COPY
     kept = list(listed.values())
     return (rows[a[kept]], rows[b[kept]], scores[kept]), left_out
+
+
+def content_words(sentence: list[str]) -> list[str]:
+    return [word for word in sentence if word.split("'")[0] not in _EMPTY_WORDS and not word.endswith("n't")]
 
 
 def _wordings(sentences: list[list[str]]) -> list[str]:

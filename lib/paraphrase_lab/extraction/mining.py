@@ -7,7 +7,7 @@ from scipy.spatial.distance import squareform
 
 from paraphrase_lab.errors import InputError
 from paraphrase_lab.extraction.candidates import PAIR, Candidates, check_top, require_columns
-from paraphrase_lab.extraction.filters import filtered_pairs
+from paraphrase_lab.extraction.filters import content_words, filtered_pairs
 from paraphrase_lab.extraction.similarity import Measure, encode, letter_tfidf, words
 
 MAX_GROUPED = 5000  # Every pair is compared with every other.
@@ -18,12 +18,13 @@ def find_paraphrases(
 ) -> pd.DataFrame:
     """The best `top` candidates that pass the filters, in `Extractor.extract`'s columns.
 
-    `attrs["left_out"]` counts sentences ("fragments", "quoted prompt", "copies"), and pairs that would have
-    been listed ("near-copies", and "repeats" of a wording that is listed often enough).
+    `attrs["left_out"]` counts sentences ("fragments", "quoted prompt", "formulas", "copies"), and pairs that
+    would have been listed ("near-copies", and "repeats" of a wording that is listed often enough).
     """
     check_top(top)
     candidates = Candidates(documents)
-    ranking, left_out = filtered_pairs(candidates, encode(candidates.sentences.text, measure), top)
+    encoded = encode(candidates.sentences.text, measure)
+    ranking, left_out = filtered_pairs(candidates, encoded, top, least_content=3)
     pairs = candidates.scored(ranking)
     pairs.attrs["left_out"] = left_out
     return pairs
@@ -40,7 +41,7 @@ def recurring_points(pairs: pd.DataFrame, *, likeness: float = 0.25) -> pd.DataF
         raise InputError(f"pairs has more than MAX_GROUPED ({MAX_GROUPED:,}) rows; give the best of them.")
     sides = {name: pairs[[f"{name}_a", f"{name}_b"]].to_numpy().ravel() for name in ("document", "text")}
     ends = pd.DataFrame(sides)
-    vectors = letter_tfidf([words(text) for text in ends.text]).left
+    vectors = letter_tfidf([content_words(words(text)) for text in ends.text]).left
     groups = np.zeros(len(pairs))
     if len(pairs) > 1:
         middles = (vectors[::2] + vectors[1::2]) / 2
