@@ -92,7 +92,12 @@ def test_a_score_is_equation_2(essays, structure):
 
 @pytest.mark.parametrize(
     ("measure", "structure"),
-    [*((m, "density") for m in MEASURES), ("tfidf", "ratio"), ("combined", "density")],
+    [
+        *((m, "density") for m in MEASURES),
+        ("tfidf", "ratio"),
+        ("lexical", "density"),
+        ("combined", "density"),
+    ],
 )
 def test_extraction_is_thresholded_scoring_in_any_blocks_and_row_order(essays, measure, structure, tmp_path):
     few = essays[2].assign(side="")
@@ -107,6 +112,57 @@ def test_extraction_is_thresholded_scoring_in_any_blocks_and_row_order(essays, m
     model.save(tmp_path / "model")
     again = Extractor.load(tmp_path / "model").extract(few.sample(frac=1), score_threshold=cut, block_size=23)
     pd.testing.assert_frame_equal(again, found, check_exact=True)
+    best = model.extract(few, score_threshold=0, top=7, block_size=23)
+    pd.testing.assert_frame_equal(best, found.head(7), check_exact=True)
+
+
+def length_gap(a, b):
+    return -np.abs(np.subtract.outer([len(text) for text in a], [len(text) for text in b]))
+
+
+def test_a_function_is_a_measure_and_scores_only_the_labelled_pairs(tmp_path):
+    (documents, labels), cells = stories(), []
+
+    def counted(a, b):
+        cells.append(len(a) * len(b))
+        return similarity(a, b, measure="bleu")
+
+    own, named = (Extractor.train(documents, labels, measure=measure) for measure in (counted, "bleu"))
+    assert sum(cells) == len(labels)
+    pd.testing.assert_frame_equal(own.extract(documents), named.extract(documents))
+    with pytest.raises(InputError, match="cannot hold a function"):
+        own.save(tmp_path / "model")
+
+
+def test_negative_scores_meet_a_negative_threshold():
+    documents, labels = stories()
+    model = Extractor.train(documents, labels, measure=length_gap)
+    assert len(model.extract(documents, score_threshold=-1)) == (model.score(documents, labels) >= -1).sum()
+
+
+@pytest.mark.parametrize(
+    ("answer", "message"),
+    [
+        ([[1], [2]], r"shape \(2, 1\); return a 1 × 2"),
+        ([[0, np.nan]], "nan for 'a' and 'c'"),
+        ("x", "no matrix"),
+    ],
+)
+def test_a_functions_wrong_answer_is_named(answer, message):
+    def mine(a, b):
+        return answer
+
+    with pytest.raises(InputError, match=f"mine gave .*{message}"):
+        similarity(["a"], ["b", "c"], measure=mine)
+
+
+@pytest.mark.parametrize("threshold", [0, 1e-6])
+def test_too_many_pairs_are_refused_unless_the_best_are_asked_for(threshold, monkeypatch):
+    documents, model = stories()[0], Extractor("tfidf", "none", threshold)
+    monkeypatch.setattr("paraphrase_lab.extraction.extractor.MAX_PAIRS", 100)
+    with pytest.raises(InputError, match="MAX_PAIRS.*top="):
+        model.extract(documents)
+    assert len(model.extract(documents, top=100)) == 100
 
 
 @pytest.mark.parametrize("ordered", [True, False])
@@ -173,6 +229,7 @@ def test_bad_arguments_are_named():
         "label more": lambda: Extractor.train(documents, labels.assign(label="unrelated")),
         "read_documents": lambda: model.extract("essays"),
         "score_threshold": lambda: model.extract(documents, score_threshold="high"),
+        "top is 0": lambda: model.extract(documents, top=0),
         "block_size": lambda: model.extract(documents, block_size=0),
         "no sentence 9": lambda: model.score(documents, labels.assign(sentence_a=9)),
     }.items():

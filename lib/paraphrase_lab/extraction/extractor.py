@@ -28,7 +28,7 @@ from paraphrase_lab.extraction.structure import (
 from paraphrase_lab.files import load_model, save_model
 from paraphrase_lab.progress import progress
 
-FORMAT = 1
+FORMAT = 2  # The same as 1, with more measures. A model that fits 1 is saved as 1.
 COMBINED = ("combined", "combined_minilm")
 MAX_PAIRS = 20_000_000  # A table of so many takes about 3 GB to build.
 
@@ -171,9 +171,9 @@ class Extractor:
         }
         settings["combined"] = asdict(self.combined) if self.combined else None
         settings["bandwidth"] = self.curve.bandwidth if self.curve else None
-        save_model(
-            path, "Extractor", FORMAT, settings, {"distances": self.curve.distances} if self.curve else {}
-        )
+        version = 1 if self.measure in (*MEASURES, "combined") else FORMAT
+        arrays = {"distances": self.curve.distances} if self.curve else {}
+        save_model(path, "Extractor", version, settings, arrays)
 
     @classmethod
     def load(cls, path: str | Path) -> "Extractor":

@@ -20,9 +20,9 @@ PROMPT_SHARE = 0.05  # if this share of a topic's documents have it,
 PROMPT_DOCUMENTS = 5  # and at least this many.
 DEPTH = 300_000  # Only so many of the best pairs are looked at.
 # The words with which any essay finds its way, whatever its subject.
-_SIGNPOSTS = """addition agree believe conclude conclusion course disagree example explain fact finally firstly
-following idea important instance lastly main opinion personally point reason secondly statement strongly sum
-support think thirdly view"""
+_SIGNPOSTS = """addition agree believe conclude conclusion course disagree example explain fact finally
+firstly following idea important instance lastly main opinion personally point reason secondly statement
+strongly sum support think thirdly view"""
 _EMPTY_WORDS = ENGLISH_STOP_WORDS | {word + ending for word in _SIGNPOSTS.split() for ending in ("", "s")}
 
 

@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
-from importlib.util import find_spec
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -33,8 +33,13 @@ def checksum() -> str:
 
 def model_files() -> list[Path]:
     """From the folder in `PARAPHRASE_LAB_MINILM`, or else from Hugging Face."""
-    if not all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub"))):
-        raise InputError("This measure uses MiniLM; run pip install 'paraphrase-lab[embeddings]'.")
+    try:
+        for name in ("onnxruntime", "tokenizers", "huggingface_hub"):
+            import_module(name)
+    except ImportError as error:
+        raise InputError(
+            'This measure needs MiniLM; run pip install "paraphrase-lab[embeddings]".'
+        ) from error
     if not (folder := os.environ.get(VARIABLE)):
         return _downloaded()
     paths = [Path(folder).expanduser() / name for name in FILES]
