@@ -78,3 +78,55 @@ def _tag(word: Word, after: str, before_past: bool) -> Tagged:
         return Tagged(word, form, literal, literal, None)
     family = "voiced" if kind in _VOICED else kind[:2] if word.pos == "動詞" else ""
     return Tagged(word, form, f"<{word.pos} {family} {form}>", literal, word.surface.removesuffix(ending))
+
+
+_SURU = {"negative": "し", "stem": "し", "plain": "する", "past": "し", "potential": "でき"}
+_KURU = {"negative": "こ", "stem": "き", "plain": "くる", "past": "き", "potential": "こられ"}
+_LIKE = {"助動詞-タイ": "形容詞", "助動詞-ナイ": "形容詞", "助動詞-レル": "一段"}
+_HONORIFIC_VERBS = ("下さる", "為さる", "いらっしゃる", "仰る", "御座る")
+_WITHOUT_POTENTIAL = ("有る", "分かる", "出来る", "知る", "見える", "聞こえる", "要る", "得る")
+
+
+def conjugate(word: Word, form: str) -> str | None:
+    """A verb or adjective in another form, or None where that is not certain.
+
+    書い gives 書く (plain), 書き (stem), 書いて (te), 書いた (past), 書かない (negative),
+    書かなかった (negative_past) and 書け (potential).
+    """
+    if form == "negative_past":
+        negative = conjugate(word, "negative")
+        return negative and negative.removesuffix("い") + "かった"
+    kind = _LIKE.get(word.conjugation, _kind(word))
+    if form == "potential" and (word.pos != "動詞" or word.lemma in _WITHOUT_POTENTIAL):
+        return None
+    if word.lemma == "有る" and form == "negative":
+        return "ない"
+    base = _base(word, kind, "past" if form == "te" else form)
+    if base is None:
+        return None
+    if kind == "形容詞" and form in ("te", "negative"):
+        return base.removesuffix("かっ").removesuffix("から") + ("くて" if form == "te" else "くない")
+    te, past = "でだ" if kind in _VOICED else "てた"
+    return base + {"te": te, "past": past, "negative": "ない"}.get(form, "")
+
+
+def _base(word: Word, kind: str, form: str) -> str | None:
+    """What stands before the form's auxiliary."""
+    now = _UNIDIC_FORMS.get(word.form.split("-")[0])
+    if now not in ("negative", "stem", "plain") or word.form.endswith("ウ音便"):
+        return None
+    if word.lemma == "為る":
+        return _SURU[form]
+    if word.lemma == "来る":
+        return "来" + _KURU[form][1:] if word.surface.startswith("来") else _KURU[form]
+    if kind not in _ENDINGS or word.lemma == "問う" or (word.surface == "いい" and form != "plain"):
+        return None
+    endings = _ENDINGS[kind] | {"potential": "られ" if kind == "一段" else _ENDINGS[kind]["conditional"]}
+    if word.lemma == "行く" and kind != "一段":
+        endings["past"] = "っ"
+    if word.lemma in _HONORIFIC_VERBS:
+        endings["stem"] = "い"
+    for ending in (endings[now], endings["past"]) if now == "stem" else (endings[now],):
+        if word.surface.endswith(ending):
+            return word.surface.removesuffix(ending) + endings[form]
+    return None
