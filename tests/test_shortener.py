@@ -23,9 +23,10 @@ from paraphrase_lab.shortening.measures import (
     sentence_measures,
 )
 from paraphrase_lab.shortening.models import METHODS
-from paraphrase_lab.shortening.pairs import members
+from paraphrase_lab.shortening.pairs import build_trees, candidate_thresholds, members
 from paraphrase_lab.shortening.rendering import fixed_words, render
-from paraphrase_lab.shortening.splits import split_development, split_groups
+from paraphrase_lab.shortening.splits import split_development, split_groups, without_held_out
+from paraphrase_lab.shortening.thresholds import try_thresholds
 from paraphrase_lab.text.words import analyse
 
 FORMATS = Path(__file__).with_name("formats")
@@ -103,6 +104,7 @@ def test_bad_arguments_are_named(shortener):
         (lambda: shortener.shorten([None]), "Sentence 1"),
         (lambda: shortener.shorten(["窓"], compression=20), "compression is 20"),
         (lambda: shortener.nbest("窓", n=0), "n is 0"),
+        (lambda: shortener.shorten(["窓"], style="plain"), "needs method 'edits'"),
     ]:
         with pytest.raises(InputError, match=cause):
             call()
@@ -206,6 +208,46 @@ def test_a_system_from_pairs_can_be_aimed(split):
     plain = Shortener.from_pairs(make_pairs(split.training), split.training)
     assert plain.weights_at() == {"language": 0.5, "length": 0}
     assert compression(sources, plain.aimed_at(sources, 0.2).shorten(sources)) == pytest.approx(0.2, abs=0.02)
+
+
+def test_the_tuned_threshold_is_the_best_tried_and_is_saved(split, tmp_path):
+    trees = build_trees(split.training)
+    tried = try_thresholds(trees, schedule="1^2")
+    assert list(tried)[:-1] == candidate_thresholds(trees)
+    Shortener.train(split.training, cluster_threshold="tuned", schedule="1^2").save(tmp_path / "model")
+    assert tried[Shortener.load(tmp_path / "model").cluster_threshold] == max(tried.values())
+
+
+def test_further_text_is_read_without_the_held_out_groups(split):
+    held = split_development(split.training, "ja", 0)[1]["source"][0]
+    text = pd.DataFrame({"group": [1, 2, 2], "text": ["カピバラです。", f" {held}", "アルパカです。"]})
+    words = Shortener.train(split.training, method="bigram", text=text).model.language_model.words
+    assert "カピバラ" in words and "アルパカ" not in words
+    assert without_held_out([held, "窓"], split.training, split.training[:0])["text"].tolist() == ["窓"]
+
+
+def test_edits_are_explained_ranked_steered_and_saved(split, tmp_path):
+    edits, sources = Shortener.train(split.training, method="edits"), split.unseen["source"].tolist()
+    outputs = edits.shorten(sources)
+    assert outputs == [edits.model.shorten(source) for source in sources] != sources
+    for source, output in zip(sources[:20], outputs, strict=False):
+        explained, best = edits.explain(source), edits.nbest(source, n=3)
+        assert "".join(explained["output"]).replace(" ", "") == "".join(tokenize(output))
+        assert ((explained["reason"] == "") == (explained["action"] == "kept")).all()
+        assert best["text"][0] == output and best["score"].is_monotonic_decreasing
+    assert compression(sources, edits.shorten(sources, style="plain")) > compression(sources, outputs)
+    assert edits.shorten(sources, compression=0) == sources
+    assert edits.weights_at(0.02)["bar"] > edits.weights_at(edits.compression)["bar"]
+    aimed = edits.aimed_at(sources, 0.02)
+    aimed.save(tmp_path / "model")
+    assert Shortener.load(tmp_path / "model").shorten(sources) == aimed.shorten(sources) != outputs
+    assert shortening_widget(edits, sources[0]).children[2].value
+
+
+def test_a_committed_file_of_format_2_opens():
+    expected = json.loads((FORMATS / "shortener-2.json").read_text(encoding="utf-8"))
+    outputs = Shortener.load(FORMATS / "shortener-2-edits.npz").shorten(expected["sources"])
+    assert outputs == expected["edits"] != expected["sources"]
 
 
 def test_a_missed_compression_is_reported_unless_the_text_is_short(shortener, recwarn):

@@ -37,25 +37,34 @@ class Tree:
         return [] if merge < 0 else [int(child) for child in self.merges[merge, :2]]
 
     def leaves(self, node: int) -> list[int]:
-        below = [node]
-        for each in below:  # No recursion: a tree can be thousands of merges deep.
-            below += self.children(each)
-        return sorted(each for each in below if each < len(self.sentences))
+        return _leaves(node, self._children())
 
     def cut(self, threshold: float) -> list[int]:
         """Depth first, the nodes whose spread is less than the threshold, and the leaves left over."""
         taken, waiting = [], [len(self.spread) - 1]
+        n, spread, children = len(self.sentences), self.spread.tolist(), self._children()
         while waiting:
             node = waiting.pop()
-            if self.spread[node] < threshold or not self.children(node):
+            if node < n or spread[node] < threshold:
                 taken.append(node)
             else:
-                waiting += reversed(self.children(node))
+                waiting += reversed(children[node])
         return taken
 
     def clusters(self, threshold: float) -> list[list[int]]:
         """Each cluster's sentences by number, its shortest first."""
-        return [self.leaves(node) for node in self.cut(threshold)]
+        children = self._children()
+        return [_leaves(node, children) for node in self.cut(threshold)]
+
+    def _children(self) -> list[list[int]]:
+        return [[]] * len(self.sentences) + self.merges[:, :2].astype(int).tolist()
+
+
+def _leaves(node: int, children: list[list[int]]) -> list[int]:
+    below = [node]
+    for each in below:  # No recursion: a tree can be thousands of merges deep.
+        below += children[each]
+    return sorted(each for each in below if not children[each])
 
 
 def build_tree(texts: Iterable[str], language: str = "ja") -> Tree:

@@ -8,7 +8,7 @@ from sacrebleu.metrics import CHRF
 
 from paraphrase_lab.shortening.guards import negations
 from paraphrase_lab.shortening.rendering import is_mark, render
-from paraphrase_lab.text.words import LANGUAGES, analyse, check_language, normalise, tokenize
+from paraphrase_lab.text.words import LANGUAGES, analyse, check_language, normalise, tokenize, unspaced
 
 
 def compression(sources: Sequence[str], outputs: Sequence[str], language: str = "ja") -> float:
@@ -60,11 +60,11 @@ def measure_each(
         [sentence_measures(source, output, language) for _, source, output in rows], dtype=float
     )
     sizes = {
-        group: {_unspaced(text): len(tokenize(text, language=language)) for text in groups[group]}
+        group: {unspaced(text): len(tokenize(text, language=language)) for text in groups[group]}
         for group in set(tasks["group"])
     }
     member_words = [
-        np.nan if _unspaced(output) == _unspaced(source) else sizes[group].get(_unspaced(output), np.nan)
+        np.nan if unspaced(output) == unspaced(source) else sizes[group].get(unspaced(output), np.nan)
         for group, source, output in rows
     ]
     return table.assign(
@@ -72,10 +72,6 @@ def measure_each(
         known=[output != source and output in groups[group] for group, source, output in rows],
         shorter_member=table["source_words"] > member_words,
     )
-
-
-def _unspaced(text: str) -> str:
-    return normalise(text).replace(" ", "")
 
 
 def measure(

@@ -1,30 +1,48 @@
 """From groups of paraphrases to each method's model."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 
 from paraphrase_lab.alignment.schedule import SCHEDULE
 from paraphrase_lab.alignment.training import TranslationModel, train_translation
 from paraphrase_lab.shortening.baseline import Deleter
 from paraphrase_lab.shortening.channel import COPY_PRIOR, Channel, build_channel
+from paraphrase_lab.shortening.clustering import Tree
 from paraphrase_lab.shortening.language_model import LanguageModel, train_language_model
 from paraphrase_lab.shortening.pairs import build_trees, members, resolve_threshold, training_pairs
 from paraphrase_lab.shortening.phrase_model import PhraseModel, train_phrase_model
 from paraphrase_lab.text.words import tokenize
 
-METHODS = ("ibm4", "bigram", "phrase")
+METHODS = ("ibm4", "bigram", "phrase")  # Those that search under a length weight
 Model = Channel | Deleter | PhraseModel
 
 
 def train_model(
-    groups: pd.DataFrame, method: str, language: str, cluster_threshold: float | str, seed: int, schedule: str
+    groups: pd.DataFrame,
+    method: str,
+    language: str,
+    cluster_threshold: float | str,
+    seed: int,
+    schedule: str,
+    *,
+    trees: Mapping[str, Tree] | None = None,
+    text: pd.DataFrame | None = None,
 ) -> Model:
+    """`trees` are the groups' own, if already built. The language model of words also reads `text`."""
+    read = groups
+    if text is not None:
+        text = text[~text["text"].isin(groups["text"])]
+        read = pd.concat(
+            [groups, text.assign(group="\t" + text["group"].astype(str))]
+        )  # Not the groups' names
     if method == "bigram":
-        return Deleter(model_language(groups, language, order=2))
-    trees = build_trees(groups, language)
-    pairs = training_pairs(trees, resolve_threshold(trees, cluster_threshold))
+        return Deleter(model_language(read, language, order=2))
+    trees = trees or build_trees(groups, language)
+    pairs = training_pairs(trees, resolve_threshold(trees, cluster_threshold, language, seed, schedule))
     if method == "phrase":
         return train_phrase_model(members(groups), pairs, language, seed, schedule)
-    return build_channel(model_translation(pairs, language, schedule), model_language(groups, language))
+    return build_channel(model_translation(pairs, language, schedule), model_language(read, language))
 
 
 def model_translation(

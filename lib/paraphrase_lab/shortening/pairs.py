@@ -5,9 +5,11 @@ from collections.abc import Mapping, Sequence
 from itertools import count
 from numbers import Real
 
+import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
+from paraphrase_lab.alignment.schedule import SCHEDULE
 from paraphrase_lab.corpora.groups import read_groups
 from paraphrase_lab.errors import InputError, TooSmall
 from paraphrase_lab.progress import progress
@@ -18,11 +20,13 @@ KEPT_BY_AUTO = 0.95
 
 
 def make_pairs(
-    groups: pd.DataFrame, *, cluster_threshold: float | str = "auto", language: str = "ja"
+    groups: pd.DataFrame, *, cluster_threshold: float | str = "auto", language: str = "ja", seed: int = 0
 ) -> pd.DataFrame:
-    """Training pairs: group, long, short. The threshold is a number, "auto" or "none"."""
+    """Training pairs: group, long, short. The threshold is a number, "auto", "tuned" or "none"."""
     trees = build_trees(as_groups(groups), language)
-    return pair_up(trees, resolve_threshold(trees, cluster_threshold))[["group", "long", "short"]]
+    return pair_up(trees, resolve_threshold(trees, cluster_threshold, language, seed))[
+        ["group", "long", "short"]
+    ]
 
 
 def as_groups(groups: pd.DataFrame) -> pd.DataFrame:
@@ -47,16 +51,41 @@ def build_trees(groups: pd.DataFrame, language: str = "ja") -> dict[str, Tree]:
     return dict(zip(several, Parallel()(jobs), strict=True))
 
 
-def resolve_threshold(trees: Mapping[str, Tree], threshold: float | str) -> float:
-    """The threshold as a number. "auto" is the smallest whole number that keeps 95% of the possible pairs."""
+def resolve_threshold(
+    trees: Mapping[str, Tree],
+    threshold: float | str,
+    language: str = "ja",
+    seed: int = 0,
+    schedule: str = SCHEDULE,
+) -> float:
+    """The threshold as a number. "auto" is the smallest whole number that keeps 95% of the possible pairs.
+
+    "tuned" does best on the development groups among `trees`, so leave test groups out of those.
+    """
+    if threshold == "tuned":
+        from paraphrase_lab.shortening.thresholds import try_thresholds  # It trains on this module's pairs.
+
+        likeness = try_thresholds(trees, language, seed, schedule)
+        return max(likeness, key=likeness.__getitem__, default=math.inf)
     if threshold == "none":
         return math.inf
     if threshold == "auto":
         wanted = KEPT_BY_AUTO * count_pairs(trees, math.inf)
         return next(whole for whole in count(1) if count_pairs(trees, whole) >= wanted)
     if isinstance(threshold, bool) or not isinstance(threshold, Real) or not float(threshold) > 0:
-        raise InputError(f"cluster_threshold is {threshold!r}; give a number above 0, 'auto' or 'none'.")
+        raise InputError(
+            f"cluster_threshold is {threshold!r}; give a number above 0, 'auto', 'tuned' or 'none'."
+        )
     return float(threshold)
+
+
+def candidate_thresholds(trees: Mapping[str, Tree]) -> list[float]:
+    """Shares of the mean distance within a typical sentence's group, to the nearest half, in rising order."""
+    spreads = np.repeat(
+        [tree.spread[-1] for tree in trees.values()], [len(t.sentences) for t in trees.values()]
+    )
+    typical = float(np.median(spreads)) if trees else 0.0
+    return sorted({max(1.5, round(2 * share * typical) / 2) for share in (0.4, 0.6, 0.8, 1)})
 
 
 def count_pairs(trees: Mapping[str, Tree], threshold: float) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import regex
 
 from paraphrase_lab.shortening.decoder import Options, Path
-from paraphrase_lab.text.words import LANGUAGES, UNSPACED, normalise
+from paraphrase_lab.text.words import LANGUAGES, UNSPACED, normalise, unspaced
 
 _CLOSING, _OPENING = tuple(".,;:!?)]%”"), tuple("([$“")
 _OPENED = regex.compile(r"(?:[\p{Ps}¿¡]|(?:^|\s)\p{Quotation_Mark})$")
@@ -64,7 +64,7 @@ def render(text: str, source: Sequence[str], placed: Sequence[tuple[str, int | N
         if first is not None and last is not None:
             original = text[spans[first][0] : spans[last][1]]
             # One character can be several words, as … is. A part of it has no original to keep.
-            piece = original if normalise(original).replace(" ", "") == piece else piece
+            piece = original if unspaced(original) == piece else piece
             before = gaps[first] if first else ""
         result += _gap(result[-2:], after, before, piece[0], language) + piece if result else piece
         after = gaps[last + 1] if last is not None and last + 1 < len(source) else ""

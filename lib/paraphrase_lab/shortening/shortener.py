@@ -17,7 +17,7 @@ from paraphrase_lab.alignment.schedule import SCHEDULE
 from paraphrase_lab.corpora.limits import MAX_SENTENCE_CHARACTERS
 from paraphrase_lab.errors import InputError, InputWarning, require_choice
 from paraphrase_lab.progress import progress
-from paraphrase_lab.shortening import measures, storage
+from paraphrase_lab.shortening import edit_tables, measures, storage
 from paraphrase_lab.shortening.channel import COPY_PRIOR, build_channel
 from paraphrase_lab.shortening.decoder import (
     Options,
@@ -29,12 +29,13 @@ from paraphrase_lab.shortening.decoder import (
     total_score,
     with_copies,
 )
+from paraphrase_lab.shortening.edits import STYLES, Edit, EditModel, train_edits
 from paraphrase_lab.shortening.models import METHODS, Model, model_language, model_translation, train_model
-from paraphrase_lab.shortening.pairs import as_groups
+from paraphrase_lab.shortening.pairs import as_groups, build_trees, resolve_threshold
 from paraphrase_lab.shortening.phrase_model import PhraseModel
 from paraphrase_lab.shortening.rendering import fixed_words, placed_words, render
-from paraphrase_lab.shortening.splits import split_development
-from paraphrase_lab.shortening.tuning import Calibration, calibrate, tune
+from paraphrase_lab.shortening.splits import split_development, without_held_out
+from paraphrase_lab.shortening.tuning import LENGTH_WEIGHTS, Calibration, calibrate, tune
 from paraphrase_lab.text.words import Word, analyse, check_language, language_mismatch, tokenize
 
 # The share of the references' compression that each method aims at. The first two are Table 1's.
@@ -56,6 +57,7 @@ WEIGHTS: dict[str, dict[str, float]] = {
 _TRIED = {"lost": (-4,), "language": (0.25, 1), "support": (0, 3), "inverse": (0, 0.6), "edits": (-1, 1)}
 _TRIES_PER_OUTPUT = 20
 _AIMING_SENTENCES = 250
+_BARS = [tenths / 10 for tenths in range(11)]
 
 
 class Prepared(NamedTuple):
@@ -71,10 +73,11 @@ class Prepared(NamedTuple):
 class Shortener:
     method: str
     language: str
-    model: Model
-    weights: Weights
+    model: Model | EditModel
+    weights: Weights  # The edit model has only "bar", the confidence that an edit needs by default.
     calibration: Calibration
     compression: float  # What `shorten` aims at by default
+    cluster_threshold: float | None = None  # The number that `train` clustered at, for a method that does
 
     @classmethod
     def train(
@@ -86,15 +89,34 @@ class Shortener:
         cluster_threshold: float | str = "auto",
         seed: int = 0,
         schedule: str = SCHEDULE,
+        text: Iterable[str] | pd.DataFrame | None = None,
     ) -> "Shortener":
-        """Train on nine tenths of the groups, and set the weights on the rest."""
-        require_choice("method", method, METHODS)
+        """Train on nine tenths of the groups, and set the weights on the rest.
+
+        `text` is further sentences, or a table of groups, for the language model of "ibm4" and "bigram".
+        """
+        require_choice("method", method, (*METHODS, "edits"))
         language, groups = check_language(language), as_groups(groups)
         if mismatch := language_mismatch(groups["text"].tolist(), language):
             warnings.warn(mismatch, InputWarning, stacklevel=2)
         training, development = split_development(groups, language, seed)
-        model = train_model(training, method, language, cluster_threshold, seed, schedule)
-        return cls.calibrated(model, method, language, development)
+        if method == "edits":
+            edits = train_edits(training, language, seed)
+            draft = cls(method, language, edits, {"bar": edits.default_bar}, Calibration([0.0], [0.0]), 0.0)
+            reached = cache(draft._compression_at(development["source"].tolist()[:_AIMING_SENTENCES]))
+            curve = Calibration(_BARS, list(map(reached, _BARS)))
+            return replace(draft, calibration=curve, compression=reached(edits.default_bar))
+        trees, threshold = {}, None
+        if method != "bigram":
+            every = build_trees(groups if cluster_threshold == "tuned" else training, language)
+            names = set(training["group"].tolist())
+            trees = {group: tree for group, tree in every.items() if group in names}
+            threshold = resolve_threshold(every, cluster_threshold, language, seed, schedule)
+        further = None if text is None else without_held_out(text, groups, training)
+        model = train_model(
+            training, method, language, threshold or "none", seed, schedule, trees=trees, text=further
+        )
+        return replace(cls.calibrated(model, method, language, development), cluster_threshold=threshold)
 
     @classmethod
     def from_pairs(
@@ -156,34 +178,41 @@ class Shortener:
         texts = [text for text in _sentences(sources) if tokenize(text, language=self.language)]
         if not (texts := texts[:_AIMING_SENTENCES]):
             raise InputError("aimed_at has no sentence to aim with; give some.")
-        prepared = [self.prepare(text) for text in texts]
+        reached, editing = self._compression_at(texts), self.method == "edits"
+        curve = calibrate(reached, compression, 7, 0, (0.0, 1.0) if editing else LENGTH_WEIGHTS)
+        value = curve.weight_for(compression)
+        self._warn_of_a_miss(texts, reached(value), compression)
+        weights = {"bar": value} if editing else self.weights
+        return replace(self, weights=weights, calibration=curve, compression=compression)
 
-        def outputs(length: float) -> list[str]:
-            return [self.decode(each, {**self.weights, "length": length})[0] for each in prepared]
+    def shorten(
+        self, sentences: Iterable[str], *, compression: float | None = None, style: str = "keep"
+    ) -> list[str]:
+        """Each sentence shortened on its own. `compression` is the share of words to drop on average.
 
-        curve = calibrate(
-            lambda at: measures.compression(texts, outputs(at), self.language), compression, 7, 0
-        )
-        self._warn_of_a_miss(texts, outputs(curve.weight_for(compression)), compression)
-        return replace(self, calibration=curve, compression=compression)
-
-    def shorten(self, sentences: Iterable[str], *, compression: float | None = None) -> list[str]:
-        """Each sentence shortened on its own. `compression` is the share of words to drop on average."""
+        With `style="plain"`, the edit model may drop politeness too.
+        """
+        self._check_style(style)
         texts, weights = _sentences(sentences), self.weights_at(compression)
         if compression == 0:
             return texts
         outputs = [
-            self.decode(self.prepare(text), weights)[0] if tokenize(text, language=self.language) else text
+            self._output(text, weights, style) if tokenize(text, language=self.language) else text
             for text in progress(texts, "Shortening")
         ]
-        if compression is not None:
-            self._warn_of_a_miss(texts, outputs, compression)
+        if compression is not None and any(tokenize(text, language=self.language) for text in texts):
+            self._warn_of_a_miss(texts, measures.compression(texts, outputs, self.language), compression)
         return outputs
 
-    def nbest(self, sentence: str, *, n: int = 10, compression: float | None = None) -> pd.DataFrame:
+    def nbest(
+        self, sentence: str, *, n: int = 10, compression: float | None = None, style: str = "keep"
+    ) -> pd.DataFrame:
         """Up to `n` different outputs, best first: text, score, and the weighted parts that add up to it."""
         if not isinstance(n, int | np.integer) or n < 1:
             raise InputError(f"n is {n!r}; give a whole number from 1 up.")
+        self._check_style(style)
+        if isinstance(self.model, EditModel):
+            return edit_tables.nbest(sentence, *self._edits(self.model, sentence, compression, style), n)
         prepared, weights = self.prepare(sentence), self.weights_at(compression)
         options, rows = prepared.options, {}
         chosen = self._path(prepared, compression)
@@ -196,8 +225,14 @@ class Shortener:
                 break
         return pd.DataFrame.from_dict(rows, orient="index").rename_axis("text").reset_index()
 
-    def explain(self, sentence: str, *, compression: float | None = None) -> pd.DataFrame:
-        """Which words became which, in the output's order: source, output, action."""
+    def explain(
+        self, sentence: str, *, compression: float | None = None, style: str = "keep"
+    ) -> pd.DataFrame:
+        """Which words became which, in the output's order: source, output, action; for edits, reason too."""
+        self._check_style(style)
+        if isinstance(self.model, EditModel):
+            edits, _ = self._edits(self.model, sentence, compression, style)
+            return edit_tables.explain(sentence, edits, self.language)
         prepared = self.prepare(sentence)
         options, rows = prepared.options, []
         for option in self._path(prepared, compression):
@@ -205,29 +240,27 @@ class Shortener:
                 [options.source[k] for k in options.positions(option)],
                 list(options.outputs[option]),
             )
-            action = (
-                "kept"
-                if before == after
-                else "inserted"
-                if not before
-                else "rewritten"
-                if after
-                else "deleted"
-            )
-            rows.append((" ".join(before), " ".join(after), action))
+            rows.append((" ".join(before), " ".join(after), edit_tables.action(before, after)))
         return pd.DataFrame(rows, columns=["source", "output", "action"])
 
     def save(self, path: str | FilePath) -> None:
         storage.save(
-            path, self.method, self.language, self.model, self.weights, self.calibration, self.compression
+            path,
+            self.method,
+            self.language,
+            self.model,
+            self.weights,
+            self.calibration,
+            self.compression,
+            self.cluster_threshold,
         )
 
     @classmethod
     def load(cls, path: str | FilePath) -> "Shortener":
-        return cls(*storage.load(path))
+        return cls(**storage.read(path))
 
     def weights_at(self, compression: float | None = None) -> dict[str, float]:
-        """All the weights, with the length weight that gave this compression on development data."""
+        """All the weights, with the length weight or bar that gave this compression on development data."""
         if compression is not None:
             _check_compression(compression)
         if compression is not None and compression > (most := max(self.calibration.compressions)) + 0.005:
@@ -235,14 +268,19 @@ class Shortener:
                 f"This {self.method} model can drop about {most:.0%} of the words, not {compression:.0%}."
             )
             warnings.warn(message, InputWarning, stacklevel=3)
+        if self.method == "edits":
+            return (
+                dict(self.weights)
+                if compression is None
+                else {"bar": self.calibration.weight_for(compression)}
+            )
         length = self.calibration.weight_for(self.compression if compression is None else compression)
         return {**self.weights, "length": length}
 
     def prepare(self, sentence: str) -> Prepared:
-        _check_sentence(sentence, "The sentence")
-        words = analyse(sentence, language=self.language)
-        if not words:
-            raise InputError("The sentence has no words; give one that has.")
+        if isinstance(self.model, EditModel):
+            raise InputError("The edit model has no search to prepare; use shorten, explain or nbest.")
+        words = self._words(sentence)
         fixed = fixed_words([word.surface for word in words], self.language)
         return Prepared(sentence, words, self.model.options(words, fixed), {})
 
@@ -266,15 +304,48 @@ class Shortener:
                 edits, result = [*edits, edit], (text, trial)
         return result
 
-    def _warn_of_a_miss(self, texts: Sequence[str], outputs: Sequence[str], asked: float) -> None:
-        """Compression is an average, so a few sentences may miss it by more: the root of their words."""
-        before, after = (
-            sum(len(tokenize(t, language=self.language)) for t in side) for side in (texts, outputs)
-        )
-        if abs(before - after - asked * before) > max(0.03 * before, math.sqrt(before)):
-            message = (
-                f"This {self.method} model dropped {1 - after / before:.0%} of the words, not {asked:.0%}."
+    def _words(self, sentence: str) -> list[Word]:
+        _check_sentence(sentence, "The sentence")
+        if not (words := analyse(sentence, language=self.language)):
+            raise InputError("The sentence has no words; give one that has.")
+        return words
+
+    def _check_style(self, style: str) -> None:
+        require_choice("style", style, STYLES)
+        if style != "keep" and self.method != "edits":
+            raise InputError(
+                f"style {style!r} needs method 'edits', and this is {self.method!r}; train that."
             )
+
+    def _output(self, text: str, weights: Weights, style: str) -> str:
+        if isinstance(self.model, EditModel):
+            return self.model.shorten(text, bar=weights["bar"], style=style)
+        return self.decode(self.prepare(text), weights)[0]
+
+    def _edits(
+        self, model: EditModel, text: str, compression: float | None, style: str
+    ) -> tuple[list[Edit], float]:
+        """The edits of what `shorten` returns, and the bar that they passed."""
+        self._words(text)
+        bar = self.weights_at(compression)["bar"]
+        return [] if compression == 0 else model.edits(text, bar=bar, style=style), bar
+
+    def _compression_at(self, texts: Sequence[str]) -> Callable[[float], float]:
+        """The compression of these sentences, as a function of the length weight or the bar."""
+        prepared = [] if self.method == "edits" else [self.prepare(text) for text in texts]
+
+        def outputs(value: float) -> list[str]:
+            if self.method == "edits":
+                return [self._output(text, {"bar": value}, "keep") for text in texts]
+            return [self.decode(each, {**self.weights, "length": value})[0] for each in prepared]
+
+        return lambda value: measures.compression(texts, outputs(value), self.language)
+
+    def _warn_of_a_miss(self, texts: Sequence[str], reached: float, asked: float) -> None:
+        """Compression is an average, so the fewer the words, the further they may miss it."""
+        words = sum(len(tokenize(text, language=self.language)) for text in texts)
+        if abs(reached - asked) > max(0.03, 1 / math.sqrt(words)):
+            message = f"This {self.method} model dropped {reached:.0%} of the words, not {asked:.0%}."
             warnings.warn(message, InputWarning, stacklevel=3)
 
     def _path(self, sentence: Prepared, compression: float | None) -> Path:

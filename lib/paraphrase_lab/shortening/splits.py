@@ -3,13 +3,14 @@
 import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from os import PathLike
 
 import pandas as pd
 
-from paraphrase_lab.errors import TooSmall
-from paraphrase_lab.shortening.pairs import members
+from paraphrase_lab.errors import InputError, TooSmall
+from paraphrase_lab.shortening.pairs import as_groups, members
 from paraphrase_lab.shortening.paper import FIGURE_1
-from paraphrase_lab.text.words import tokenize
+from paraphrase_lab.text.words import tokenize, unspaced
 
 HELD_OUT_SHARE = 0.1
 TEST_SENTENCES = 1000
@@ -28,9 +29,25 @@ def shuffled(texts: Iterable[str], seed: int, purpose: str) -> list[str]:
     return sorted(texts, key=lambda text: hashlib.sha256(f"{purpose}/{seed}/{text}".encode()).digest())
 
 
-def without_figure_1(groups: pd.DataFrame) -> pd.DataFrame:
+def without_figure_1(groups: pd.DataFrame, column: str = "text") -> pd.DataFrame:
     """The paper's three examples are a test, whatever the corpus."""
-    return groups[~groups["text"].isin(FIGURE_1["source"])]
+    return groups[~groups[column].isin(FIGURE_1["source"])]
+
+
+def without_held_out(
+    text: Iterable[str] | pd.DataFrame, groups: pd.DataFrame, training: pd.DataFrame
+) -> pd.DataFrame:
+    """Further sentences or groups, less each that has a sentence of `groups` which `training` lacks."""
+    if isinstance(text, str | PathLike):
+        raise InputError("text takes a list of sentences or a table of groups; read a file first.")
+    table = (
+        as_groups(text)
+        if isinstance(text, pd.DataFrame)
+        else pd.DataFrame(enumerate(text), columns=["group", "text"])
+    )
+    held = {*groups["text"].tolist(), *FIGURE_1["source"]} - set(training["text"].tolist())
+    leaks = table["text"].map(unspaced).isin(set(map(unspaced, held)))
+    return table.loc[~table["group"].isin(table["group"][leaks]), ["group", "text"]]
 
 
 def split_groups(groups: pd.DataFrame, *, language: str = "ja", seed: int = 0) -> Split:

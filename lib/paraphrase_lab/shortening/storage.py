@@ -4,10 +4,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from paraphrase_lab.aliases import released_names
 from paraphrase_lab.files import load_model, save_model
 from paraphrase_lab.shortening.baseline import Deleter
 from paraphrase_lab.shortening.channel import Channel, ChannelTables
 from paraphrase_lab.shortening.decoder import Weights
+from paraphrase_lab.shortening.edits import EditModel
 from paraphrase_lab.shortening.language_model import LanguageModel
 from paraphrase_lab.shortening.models import Model
 from paraphrase_lab.shortening.phrase_model import PhraseModel
@@ -17,17 +19,18 @@ from paraphrase_lab.shortening.tuning import Calibration
 from paraphrase_lab.text.inflection import Tagged
 from paraphrase_lab.text.words import Word
 
-FORMAT = 1
+FORMAT = 2  # It adds the edit model. The other methods still write 1, which every version opens.
 
 
 def save(
     path: str | Path,
     method: str,
     language: str,
-    model: Model,
+    model: Model | EditModel,
     weights: Weights,
     curve: Calibration,
     compression: float,
+    cluster_threshold: float | None = None,
 ) -> None:
     settings: dict[str, Any] = {
         "method": method,
@@ -35,8 +38,11 @@ def save(
         "weights": dict(weights),
         "calibration": asdict(curve),
         "compression": compression,
-        "language_model_words": model.language_model.words,
+        "cluster_threshold": cluster_threshold,
     }
+    if isinstance(model, EditModel):
+        return save_model(path, "Shortener", FORMAT, settings | {"edits": model.to_json()}, {})
+    settings["language_model_words"] = model.language_model.words
     arrays = model.language_model.ngrams._asdict()
     if isinstance(model, Channel):
         settings["words"] = model.words
@@ -44,11 +50,20 @@ def save(
     elif isinstance(model, PhraseModel):
         settings |= {"rules": model.rules, "tags": model.tags, "guarded": model.guarded}
         settings["rare_joins"] = sorted(model.rare_joins)
-    save_model(path, "Shortener", FORMAT, settings, arrays)
+    save_model(path, "Shortener", 1, settings, arrays)
 
 
-def load(path: str | Path) -> tuple[str, str, Model, Weights, Calibration, float]:
+def read(path: str | Path) -> dict[str, Any]:
+    """The fields of the saved `Shortener`."""
     _, settings, arrays = load_model(path, "Shortener", FORMAT)
+    names = ("method", "language", "weights", "compression", "cluster_threshold")
+    fields = {name: settings.get(name) for name in names}
+    return fields | {"model": _model(settings, arrays), "calibration": Calibration(**settings["calibration"])}
+
+
+def _model(settings: dict[str, Any], arrays: dict[str, Any]) -> Model | EditModel:
+    if settings["method"] == "edits":
+        return EditModel.from_json(settings["edits"])
     language_model = LanguageModel(
         settings["language_model_words"], Ngrams(*(arrays[key] for key in Ngrams._fields))
     )
@@ -62,16 +77,11 @@ def load(path: str | Path) -> tuple[str, str, Model, Weights, Calibration, float
         ]
         rare_joins = frozenset(map(tuple, settings["rare_joins"]))
         model = PhraseModel(rules, language_model, settings["tags"], settings["guarded"], rare_joins)
-    curve = Calibration(**settings["calibration"])
-    return (
-        settings["method"],
-        settings["language"],
-        model,
-        settings["weights"],
-        curve,
-        settings["compression"],
-    )
+    return model
 
 
 def _part(fields: list[Any]) -> Tagged | Slot:
     return Tagged(Word(*fields[0]), *fields[1:]) if isinstance(fields[0], list) else Slot(*fields)
+
+
+__getattr__ = released_names(__name__, "load")

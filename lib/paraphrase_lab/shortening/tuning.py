@@ -8,12 +8,15 @@ import numpy as np
 from paraphrase_lab.progress import progress
 from paraphrase_lab.shortening.decoder import Weights
 
-_LOWEST, _HIGHEST = -20.0, 12.0
+LENGTH_WEIGHTS = (-20.0, 12.0)
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """The compression that each length weight gave. It falls as the weight, a bonus per word, rises."""
+    """The compression that each length weight gave. It falls as the weight, a bonus per word, rises.
+
+    For the edit model, the weights are bars of confidence.
+    """
 
     weights: list[float]
     compressions: list[float]
@@ -25,10 +28,14 @@ class Calibration:
 
 
 def calibrate(
-    compression_at: Callable[[float], float], target: float, near: int = 7, elsewhere: int = 7
+    compression_at: Callable[[float], float],
+    target: float,
+    near: int = 7,
+    elsewhere: int = 7,
+    ends: tuple[float, float] = LENGTH_WEIGHTS,
 ) -> Calibration:
     """Halve the gap that holds the target, then the widest gaps among the useful compressions."""
-    found = {weight: compression_at(weight) for weight in (_LOWEST, _HIGHEST)}
+    found = {weight: compression_at(weight) for weight in ends}
     for step in progress(range(near + elsewhere), "Calibrating"):
         weights = sorted(found)
         compressions = np.array([found[weight] for weight in weights])

@@ -56,6 +56,10 @@ def normalise(text: str) -> str:
     return text if text.isprintable() else _BLANK.sub(" ", text)
 
 
+def unspaced(text: str) -> str:
+    return normalise(text).replace(" ", "")
+
+
 def check_language(code: str) -> str:
     """The language of a code, without its region: "pt" of "pt-BR"."""
     if code in LANGUAGES:
