@@ -29,6 +29,7 @@ def bunsetsu_starts(words: Sequence[Word]) -> list[int]:
     for index in range(1, len(words)):
         before, word = words[index - 1], words[index]
         compound = before.pos == "接頭辞" or (before.pos in _NOMINAL and word.pos == "名詞")
+        compound |= before.surface in ("もう", "あと", "ほんの") and word.pos in ("副詞", "名詞")  # もう一度
         helper = word.detail == "非自立可能" and (
             before.pos in ("名詞", "動詞") or before.lemma in ("て", "だ")
         )
@@ -50,6 +51,8 @@ def endings(words: Sequence[Word]) -> Iterator[Ending]:
     count = without_stop(words)
     if count and words[-1].surface == "?" and words[count - 1].lemma != "か":
         return  # Only the tone asks, and another ending may not carry it.
+    if len(words) - count > 2:
+        return  # The sentence trails off.
     for head in range(count - 1, max(count - _LONGEST_ENDING, 0) - 1, -1):
         if found := _ending(*words[head:count]):
             yield Ending(head, *found)

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -31,6 +31,7 @@ class Evidence(NamedTuple):
         for context in contexts:
             local = (allowed.get(context, 0) + _PRIOR * share) / (seen.get(context, 0) + _PRIOR)
             odds *= local / (1 - local) / prior
+        odds = min(odds, allowed[""])  # The contexts recount the same groups, and add no support.
         return odds / (1 + odds)
 
 
@@ -67,16 +68,9 @@ def learn(groups: Iterable[Sequence[str]], language: str) -> Evidence:
             seen.update((key, "") for key in reworded)
             allowed.update((long, short, "") for long, short in edits)
 
-    @cache
-    def is_kept(long: str, short: str) -> bool:
-        if allowed[long, short, ""] < LEAST_GROUPS:
-            return False
-        if language == "ja":
-            return is_ending(long) or japanese.may_replace(long.replace(" ", ""), short.replace(" ", ""))
-        return _marks(long) == _marks(short) or (not short and _marks(long) == [","] and long != ",")
-
+    kept = _kept({key[:2]: count for key, count in allowed.items() if not key[2]}, language)
     evidence = Evidence({}, {})
-    for (long, short, context), count in sorted(item for item in allowed.items() if is_kept(*item[0][:2])):
+    for (long, short, context), count in sorted(item for item in allowed.items() if item[0][:2] in kept):
         evidence.allowed.setdefault(long, {}).setdefault(short, {})[context] = count
     known = {tuple(long.split(" ")): long for long in evidence.allowed}
     for group in corpus:
@@ -103,6 +97,25 @@ def inflect(head: Word, key: str) -> str | None:
     return None if inflected is None else inflected + tail
 
 
+def _kept(support: dict[tuple[str, str], int], language: str) -> set[tuple[str, str]]:
+    """The edits that enough groups allow and that keep a sentence whole, with one substitute for a span."""
+    kept, substitutes = set(), defaultdict(list)
+    for (long, short), count in support.items():
+        if count < LEAST_GROUPS or not _is_safe(long, short, language):
+            continue
+        if is_ending(long) or not short:
+            kept.add((long, short))
+        elif count > LEAST_GROUPS:  # The one spelt most like the span best keeps person and politeness.
+            substitutes[long].append((count * (0.1 + SequenceMatcher(None, long, short).ratio()), short))
+    return kept | {(long, max(scored)[1]) for long, scored in substitutes.items()}
+
+
+def _is_safe(long: str, short: str, language: str) -> bool:
+    if language == "ja":
+        return is_ending(long) or japanese.may_replace(long.replace(" ", ""), short.replace(" ", ""))
+    return _marks(long) == _marks(short) or (not short and _marks(long) == [","] and long != ",")
+
+
 def _marks(span: str) -> list[str]:
     return [unit for unit in span.split() if not unit[0].isalnum()]
 
@@ -114,7 +127,7 @@ def _span_edits(group: set[Units], language: str) -> set[tuple[str, str, str]]:
         for i, j in spans(units, language):
             slots[units[:i], units[j:]].append(units[i:j])
     size = (lambda span: len("".join(span))) if language == "ja" else len
-    pairs = set()
+    pairs: set[tuple[Units, Units, tuple[Units, Units]]] = set()
     for (before, after), fillers in slots.items():
         around = before[-1:], after[:1]
         if before + after in group:
@@ -141,7 +154,6 @@ def _ending_edits(sentences: Sequence[Sequence[Word]]) -> tuple[set[str], set[tu
         for head, key, meaning in japanese.endings(words):
             size = count - head, sum(len(word.surface) for word in words[head:count])
             slots[
-                tuple(words[:head]),
                 words[head].lemma,
                 words[head].conjugation,
                 words[head].surface[0],

@@ -1,7 +1,7 @@
 """The edit model: it makes the edits whose confidence reaches a bar, and otherwise leaves the text alone."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -27,7 +27,7 @@ from paraphrase_lab.shortening.edits.sentence import (
     read,
     without_quotations,
 )
-from paraphrase_lab.shortening.edits.written import written_edits
+from paraphrase_lab.shortening.edits.written import has_register, written_edits
 from paraphrase_lab.shortening.pairs import members
 
 STYLES = ("keep", "plain")
@@ -38,7 +38,7 @@ _PASSES = 4  # One rewrite opens the way to the next: いただくことは可�
 class EditModel:
     language: str
     evidence: Evidence
-    default_bar: float = 0.5
+    default_bar: float
     learned: bool = True
     written: bool = True  # The table is Japanese, and does nothing in other languages.
 
@@ -50,7 +50,7 @@ class EditModel:
         require_choice("style", style, STYLES)
         bar = self.default_bar if bar is None else bar
         if self.language != "ja":
-            return self._one_pass(text, bar, set())
+            return self._one_pass(read(text, self.language), bar, set())
         return [
             edit._replace(start=offset + edit.start, end=offset + edit.end)
             for offset, sentence in japanese_sentences(text)
@@ -80,31 +80,33 @@ class EditModel:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "EditModel":
-        return cls(**stored | {"evidence": Evidence(**stored["evidence"])})
+        return replace(cls(**stored), evidence=Evidence(**stored["evidence"]))
 
     def _passes(self, text: str, bar: float, style: str) -> list[Edit]:
         edits: list[Edit] = []
-        skipped = {"plain style"}
+        sentence = read(text, "ja")
+        skipped = {"plain style", "contraction"} if has_register(sentence, "FORMAL") else {"plain style"}
         for _ in range(_PASSES):
-            if not (more := self._one_pass(apply_edits(text, edits), bar, skipped)):
+            if not (more := self._one_pass(sentence, bar, skipped)):
                 break
             edits = compose(text, edits, more)
-            skipped.add("contraction")  # おります may become います, but not then てます.
-        if style == "plain":
-            edits = compose(text, edits, self._one_pass(apply_edits(text, edits), bar, {"contraction"}))
-        return edits
+            sentence = read(apply_edits(text, edits), "ja")
+        if style == "keep" or has_register(sentence, "HONORIFIC"):
+            return edits
+        plain = compose(text, edits, self._one_pass(sentence, bar, {"contraction"}))
+        mixed = has_register(read(without_quotations(apply_edits(text, plain)), "ja"), "POLITE")
+        return edits if mixed else plain
 
-    def _one_pass(self, typed: str, bar: float, skipped: set[str]) -> list[Edit]:
-        sentence = read(typed, self.language)
+    def _one_pass(self, sentence: Sentence, bar: float, skipped: set[str]) -> list[Edit]:
         written = list(written_edits(sentence, skipped)) if self.written and self.language == "ja" else []
         learned = list(self._learned_edits(sentence)) if self.learned else []
         excepted = {place for edit in written if not edit.confidence for place in range(edit.start, edit.end)}
-        written.sort(key=lambda edit: len(edit.replacement) - (edit.end - edit.start))
         learned.sort(key=lambda edit: -edit.confidence)
         learned = [edit for edit in learned if excepted.isdisjoint(range(edit.start, edit.end))]
         taken = {place for place, letter in enumerate(without_quotations(sentence.text)) if letter == "\0"}
         chosen = []
-        for edit in written + learned:
+        # Of two Japanese edits in one place the larger goes first, and of two alike the one with evidence.
+        for edit in sorted(learned + written, key=_growth) if self.language == "ja" else learned:
             if edit.confidence and edit.confidence >= bar and taken.isdisjoint(range(edit.start, edit.end)):
                 # Words on either side are the evidence for a word's edit, so they must stay.
                 margin = 0 if self.language == "ja" else 2
@@ -124,10 +126,17 @@ class EditModel:
         starts = unit_starts(words, self.language)
         units = units_of(words, starts)
         for i, j in spans(units, self.language):
-            long = " ".join(units[i:j])
-            for short in allowed.get(long, ()) if j - i < len(units) else ():
-                text = short.replace(" ", "") if self.language == "ja" else short
-                yield edit(starts[i], starts[j] - 1, long, short, text, *contexts(units, i, j))
+            long, around = " ".join(units[i:j]), contexts(units, i, j)
+            for short, counts in allowed.get(long, {}).items():
+                # A Japanese word is replaced only beside a word that it has been replaced beside. Elsewhere
+                # that is asked of a closing mark: "eu" may go before any verb, but not at the end.
+                if self.language == "ja":
+                    attested = any(context in counts for context in around if short == "" or context != "<")
+                else:
+                    attested = around[1][1:2].isalnum() or around[1] in counts
+                if attested and j - i < len(units):
+                    text = short if self.language != "ja" and " " in sentence.text else short.replace(" ", "")
+                    yield edit(starts[i], starts[j] - 1, long, short, text, *around)
         for head, long, meaning in japanese.endings(words) if self.language == "ja" else ():
             if "request" in meaning and japanese.asks_openly(words):
                 continue
@@ -138,9 +147,13 @@ class EditModel:
 
 def train_edits(groups: pd.DataFrame, language: str, seed: int = 0) -> EditModel:
     """Training only counts, so every `seed` gives the same model."""
-    return EditModel(
-        language, learn((texts for texts in members(groups).values() if len(texts) > 1), language)
-    )
+    several = (texts for texts in members(groups).values() if len(texts) > 1)
+    # In other languages no grammar guards an edit, so it needs more evidence.
+    return EditModel(language, learn(several, language), 0.5 if language == "ja" else 0.6)
+
+
+def _growth(edit: Edit) -> int:
+    return len(edit.replacement) - (edit.end - edit.start)
 
 
 def _kind(long: str, short: str) -> str:

@@ -75,7 +75,7 @@ def compose(text: str, first: Sequence[Edit], second: Sequence[Edit]) -> list[Ed
         saved += saving
     runs: list[list[tuple[Edit, int]]] = []
     reach = 0
-    for edit, saving in sorted(spans):
+    for edit, saving in sorted(spans, key=lambda span: span[0][:2]):
         if edit.start >= reach:
             runs.append([])
         runs[-1].append((edit, saving))

@@ -22,7 +22,7 @@ class Row(NamedTuple):
 
 
 @cache
-def rows() -> list[Row]:
+def _table() -> tuple[list[Row], dict[str, str]]:
     names: dict[str, str] = {}
     table, kind = [], ""
     for line in files(__package__).joinpath("written.txt").read_text(encoding="utf-8").splitlines():
@@ -34,25 +34,35 @@ def rows() -> list[Row]:
             names[name] = meaning
         elif line and not line.startswith("#"):
             confidence, before, pattern, replacement, unless = [*line.split(), "(?!)"][:5]
-            patterns = re.compile(f"(?:{before})$"), re.compile(pattern)
+            patterns = re.compile(f"(?:{before})(?:>[^_]*)?$"), re.compile(pattern)
             table.append(Row(kind, float(confidence), *patterns, replacement.strip("-"), re.compile(unless)))
-    return table
+    return table, names
+
+
+def has_register(sentence: Sentence, name: str) -> bool:
+    """Whether a sentence is FORMAL, HONORIFIC or POLITE, as the table defines these."""
+    return bool(re.search(_table()[1][name], _divided(sentence)))
+
+
+def _divided(sentence: Sentence) -> str:
+    return "_".join(["", *(word.surface for word in sentence.words), ""])
 
 
 def written_edits(sentence: Sentence, skipped: set[str]) -> Iterator[Edit]:
     """The match of each row, but for the kinds `skipped`. One that an exception forbids has confidence 0."""
     words = sentence.words
     starts = {start: index for index, start in enumerate(sentence.starts[:-1])}
-    ends = {sentence.end(index) for index in range(len(words))}
+    following = {sentence.end(index): word.pos for index, word in enumerate([*words[1:], *words[-1:]])}
     tags = [f"_{word.surface}/{word.pos}/{word.detail}/{word.form[:2]}" for word in words]
-    divided = "_".join(["", *(word.surface for word in words), ""])
-    for row in rows():
+    for row in (row for row in _table()[0] if row.kind not in skipped):
         place, forbidden = 0, None
         while match := row.pattern.search(sentence.text, place):
             place, index = match.start() + 1, starts.get(match.start())
-            if index is None or match.end() not in ends:
+            if index is None or match.end() not in following:
                 continue
-            if not row.before.search("".join(tags[max(index - 3, 0) : index])):
+            if not row.before.search(
+                "".join([*tags[max(index - 3, 0) : index], ">", following[match.end()]])
+            ):
                 continue
             start, replacement = match.start(), match.expand(row.replacement)
             if form := _FORM.match(replacement):
@@ -60,7 +70,6 @@ def written_edits(sentence: Sentence, skipped: set[str]) -> Iterator[Edit]:
                     continue
                 start, replacement = sentence.starts[index - 1], inflected + replacement[form.end() :]
             if forbidden is None:
-                forbidden = bool(row.unless.search(divided))
-            if forbidden or row.kind not in skipped:
-                confidence = 0 if forbidden else row.confidence
-                yield Edit(start, match.end(), replacement, confidence, f"written table: {row.kind}")
+                forbidden = bool(row.unless.search(_divided(sentence)))
+            confidence = 0 if forbidden else row.confidence
+            yield Edit(start, match.end(), replacement, confidence, f"written table: {row.kind}")
