@@ -45,6 +45,7 @@ def model(small_groups):
         ("食べる", "食べる 食べ 食べて 食べた 食べない 食べられ"),
         ("した", "する し して した しない でき"),
         ("来ます", "来る 来 来て 来た 来ない 来られ"),
+        ("来れる", "来れる 来れ 来れて 来れた 来れない None"),
         ("あります", "ある あり あって あった ない None"),
         ("高かった", "高い 高く 高くて 高かった 高くない None"),
     ],
@@ -163,9 +164,8 @@ def test_a_model_survives_storage_and_ignores_the_order_of_rows(model, small_gro
     assert train_edits(small_groups[::-1], "ja") == model
 
 
-PIECES = "すみませんが、 実は、 私は 部屋を 見 て いただけますか いる んです ことができ ます 。 ？ 「 」 ﾊﾞｽ ㌔ \n \0 … Eu eu , .".split(
-    " "
-)
+PIECES = "すみませんが、 実は、 私は 部屋を 見 て いただけますか いる んです ことができ ます".split()
+PIECES += "。 ？ 「 」 ﾊﾞｽ ㌔ \n \0 … Eu eu , .".split(" ")
 
 
 @given(

@@ -97,7 +97,10 @@ def conjugate(word: Word, form: str) -> str | None:
         negative = conjugate(word, "negative")
         return negative and negative.removesuffix("い") + "かった"
     kind = _LIKE.get(word.conjugation, _kind(word))
-    if form == "potential" and (word.pos != "動詞" or word.lemma in _WITHOUT_POTENTIAL):
+    is_potential = kind == "一段" and (
+        word.lemma == "来る" or not word.lemma.endswith("る")
+    )  # 書ける, of 書く
+    if form == "potential" and (word.pos != "動詞" or word.lemma in _WITHOUT_POTENTIAL or is_potential):
         return None
     if word.lemma == "有る" and form == "negative":
         return "ない"
@@ -115,9 +118,9 @@ def _base(word: Word, kind: str, form: str) -> str | None:
     now = _UNIDIC_FORMS.get(word.form.split("-")[0])
     if now not in ("negative", "stem", "plain") or word.form.endswith("ウ音便"):
         return None
-    if word.lemma == "為る":
+    if word.lemma == "為る" and kind == "サ行変格":
         return _SURU[form]
-    if word.lemma == "来る":
+    if kind == "カ行変格":  # Not by its lemma, which the potential 来れる shares.
         return "来" + _KURU[form][1:] if word.surface.startswith("来") else _KURU[form]
     if kind not in _ENDINGS or word.lemma == "問う" or (word.surface == "いい" and form != "plain"):
         return None

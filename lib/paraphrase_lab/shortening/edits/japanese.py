@@ -82,7 +82,9 @@ def _ending(head: Word, *tail: Word) -> tuple[str, tuple[str, ...]] | None:
     if lemmas[-1:] in (["が"], ["けれど"]) and "です" in text:
         lemmas.pop()
     guesses = [word.lemma for word in tail if word.form == "意志推量形" and not text.endswith("でしょうか")]
-    return key, (polite, *lemmas, *guesses)
+    # Without its copula, 久しぶりだね is in another speaker's voice.
+    copula = ["だ"] if head.pos in _NOMINAL and polite == "casual" and "だ" in text else []
+    return key, (polite, *lemmas, *guesses, *copula)
 
 
 def asks_openly(words: Sequence[Word]) -> bool:
