@@ -1,5 +1,6 @@
 """Part 1 beside its peers: alignment, decoding, and the whole job at the paper's size."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -15,7 +16,8 @@ from accuracy import alignment_error_rate, read_hansards
 
 from paraphrase_lab import Shortener, align, read_groups, tokenize
 from paraphrase_lab.alignment.phrases import symmetric_alignment
-from paraphrase_lab.shortening.decoder import Options, Weights, best_path, build_options, total_score
+from paraphrase_lab.shortening.decoder import Options, Weights, best_path, total_score
+from paraphrase_lab.shortening.rendering import placed_words, render
 from paraphrase_lab.shortening.search import END, START, read_words
 from paraphrase_lab.shortening.splits import shuffled, split_groups
 
@@ -28,13 +30,14 @@ def timed(work: Callable[[], Any]) -> tuple[float, Any]:
     return time.perf_counter() - start, result
 
 
-def eflomal_links(given: Sentences, generated: Sentences) -> list[set[tuple[int, int]]]:
+def eflomal_links(given: Sentences, generated: Sentences, samplers: int = 3) -> list[set[tuple[int, int]]]:
+    """Three samplers are eflomal's default."""
     import eflomal
 
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "links"
         lines = ([" ".join(words) for words in side] for side in (given, generated))
-        eflomal.Aligner().align(*lines, links_filename_fwd=str(path), quiet=True)
+        eflomal.Aligner(n_samplers=samplers).align(*lines, links_filename_fwd=str(path), quiet=True)
         rows = [[link.split("-") for link in line.split()] for line in path.read_text().splitlines()]
     return [{(int(i), int(j)) for i, j in row} for row in rows]
 
@@ -48,15 +51,17 @@ def alignment() -> dict[str, Any]:
     english = [tokenize(gloss.lower(), language="en") for gloss in glossed.loc[texts, "gloss"]]
     japanese = [tokenize(text) for text in texts]
     align(english[:10], japanese[:10])
-    rounds = [[timed(partial(f, english, japanese))[0] for f in (align, eflomal_links)] for _ in range(5)]
-    ours, peer = np.min(rounds, axis=0)
+    aligners = align, eflomal_links, partial(eflomal_links, samplers=1)
+    rounds = [[timed(partial(f, english, japanese))[0] for f in aligners] for _ in range(3)]
+    ours, peer, single = np.min(rounds, axis=0)
     words = [float(np.mean([len(sentence) for sentence in side])) for side in (english, japanese)]
-    return {"pairs": len(texts), "words": words, "ours": ours, "peer": peer}
+    return {"pairs": len(texts), "words": words, "ours": ours, "peer": peer, "peer_one_sampler": single}
 
 
 def alignment_accuracy() -> dict[str, float]:
     english, french, sure, possible = read_hansards()
     aligners = {"align": align, "symmetrised": symmetric_alignment, "eflomal": eflomal_links}
+    aligners["eflomal_one_sampler"] = partial(eflomal_links, samplers=1)
     return {
         name: 100 * alignment_error_rate(f(english, french), sure, possible) for name, f in aligners.items()
     }
@@ -95,7 +100,10 @@ def nltk_decoder(options: Options, weights: Weights) -> tuple[Callable[[], list]
 
 
 def decoding() -> dict[str, Any]:
-    """tatoeba's unseen sentences. NLTK gets the first hundred."""
+    """tatoeba's unseen sentences. The first hundred go from text to text through our decoder and NLTK's.
+
+    NLTK has no rules, tagger or renderer, so it uses ours, and both times include them.
+    """
     split = split_groups(read_groups("tatoeba"))
     sources = split.unseen["source"].tolist()
     phrase, model4 = (Shortener.train(split.training, method=method) for method in ("phrase", "ibm4"))
@@ -103,19 +111,33 @@ def decoding() -> dict[str, Any]:
         s.method: min(timed(lambda s=s: s.shorten(sources))[0] for _ in range(3)) for s in (phrase, model4)
     }
     weights, ours, peer, worse = phrase.weights_at(), 0.0, 0.0, 0
-    for source in sources[:100]:
+
+    def with_nltk(source: str) -> tuple[list[int], Callable[[list], float], str]:
         options = phrase.prepare(source).options
         translate, score = nltk_decoder(options, weights)
-        tokens = [tuple(options.tokens([option])) for option in range(len(options.outputs))]
-        table = (options.source, options.start, options.moves.covers, options.outputs, options.features)
+        path = translate()
+        return path, score, render(source, options.source, placed_words(options, path), "ja")
 
-        def search(table: tuple = table, tokens: list = tokens) -> list[int]:
-            return best_path(build_options(*table, phrase.model.language_model, tokens=tokens), weights)
-
-        (our_time, our_path), (peer_time, peer_path) = timed(search), timed(translate)
+    for source in sources[:100]:
+        our_time, _ = timed(partial(phrase.shorten, [source]))
+        peer_time, (peer_path, score, _) = timed(partial(with_nltk, source))
+        our_path = best_path(phrase.prepare(source).options, weights)
         ours, peer = ours + our_time, peer + peer_time
         worse += peer_path == sorted(peer_path) and score(our_path) < score(peer_path) - 1e-9
     return {"sentences": len(sources), **whole, "ours": ours, "peer": peer, "worse": int(worse)}
+
+
+def start_up() -> dict[str, float]:
+    """From starting Python to a first shortened sentence: with nothing compiled, and then again."""
+    code = (
+        "import pandas; from paraphrase_lab import Shortener;"
+        "groups = pandas.DataFrame({'group': 1, 'text': ['窓を開けてください。', '窓を開けて。']});"
+        "Shortener.train(groups).shorten(groups['text'])"
+    )
+    with tempfile.TemporaryDirectory() as empty:
+        environment = os.environ | {"NUMBA_CACHE_DIR": empty}
+        run = partial(subprocess.run, [sys.executable, "-c", code], env=environment, check=True)
+        return {"cold": timed(run)[0], "warm": timed(run)[0]}
 
 
 def generated_groups(groups: int, sentences: int) -> pd.DataFrame:

@@ -1,17 +1,20 @@
 """How loops are compiled, and how they share the cores."""
 
-from collections.abc import Callable, Iterable
+import gc
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def kernel(function: Function, **options: Any) -> Function:
     """Compile with numba. Kernels that call each other must share a file, or its cache goes stale."""
-    options = {"nogil": True, "error_model": "numpy", **options}
+    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # No folder is writable, so compile in every process.
@@ -21,6 +24,26 @@ def kernel(function: Function, **options: Any) -> Function:
 def step(function: Function) -> Function:
     """A kernel that allocates no array. Inlined and without reference counts, it is free to call."""
     return kernel(function, _nrt=False, forceinline=True)
+
+
+def inner(function: Function) -> Function:
+    """A step that only kernels call. Python's way in would take longer to compile than the step itself."""
+    return cast(
+        Function,
+        register_jitable(_nrt=False, forceinline=True, error_model="numpy", no_cfunc_wrapper=True)(function),
+    )
+
+
+@contextmanager
+def without_collecting() -> Iterator[None]:
+    """For making millions of small objects that hold no cycles: looking for some would take longer."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def in_threads(function: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paraphrase_lab.compiled import kernel, step
+from paraphrase_lab.compiled import inner, step
 
 MODEL_1, HMM, MODEL_3, MODEL_4 = range(4)
 BEST_ONLY = -1  # No stage of training: find the scorer's best alignment, and count nothing.
@@ -64,13 +64,13 @@ class Pair(NamedTuple):
     jumps: Array  # Model 4's jumps under `a`: to heads in row 0, within cepts in row 1
 
 
-@kernel
+@step
 def index_cells(
-    text: Bitext, generated: Array, order: Array, pair_of: Array, words: int
-) -> tuple[Array, Array]:
-    """Fill `text.cells`, taking the given words in sorted `order`. Return each table entry's two words."""
-    entry_of, owner = np.zeros(words, np.int32), np.zeros(words, np.int32) - 1
-    rows, columns = np.empty(len(text.cells), np.int32), np.empty(len(text.cells), np.int32)
+    text: Bitext, generated: Array, order: Array, pair_of: Array, by_word: Array, found: Array
+) -> int:
+    """Fill `text.cells`, taking the given words in sorted `order`. List each entry's words in `found`."""
+    entry_of, owner = by_word[0], by_word[1]
+    rows, columns = found[0], found[1]
     entries = 0
     for place in order:
         word, n = text.given[place], pair_of[place]
@@ -82,10 +82,10 @@ def index_cells(
                 entries += 1
             text.cells[cell] = entry_of[other]
             cell += text.given_start[n + 1] - text.given_start[n]
-    return rows[:entries].copy(), columns[:entries].copy()
+    return entries
 
 
-@step
+@inner
 def model1_counts(pair: Pair, posterior: Array) -> float:
     m, positions = pair.t.shape
     log_likelihood = 0.0
@@ -102,7 +102,7 @@ def model1_counts(pair: Pair, posterior: Array) -> float:
     return log_likelihood
 
 
-@step
+@inner
 def hmm_transitions(model: Tables, l: int, start: Array, move: Array, end: Array) -> None:
     """Jump weights normalised over a sentence of l words, and mixed with the uniform distribution."""
     learned, uniform = 1 - UNIFORM_SHARE, UNIFORM_SHARE / l
@@ -118,7 +118,7 @@ def hmm_transitions(model: Tables, l: int, start: Array, move: Array, end: Array
             )
 
 
-@step
+@inner
 def hmm_counts(pair: Pair, counts: Tables, posterior: Array, work: Array) -> float:
     """Forward-backward. Each position has a real state, and a NULL state that remembers it."""
     t, move = pair.t, pair.move
@@ -161,22 +161,27 @@ def hmm_counts(pair: Pair, counts: Tables, posterior: Array, work: Array) -> flo
     return log_likelihood
 
 
-@step
+@inner
 def hmm_viterbi(pair: Pair, work: Array) -> None:
     t = pair.t
     m, l = t.shape[0], t.shape[1] - 1
     best, came_from = work[0], work[1]  # It came from 0 if the word went to NULL and the position stayed.
+    hopeless = 0.99 * UNIFORM_SHARE / l  # Even the least likely jump from the best position beats this.
     for j in range(m):
+        for i in range(1, l + 1):
+            best[j, i], came_from[j, i] = pair.start[i] * (1 - NULL_JUMP) if j == 0 else 0.0, i
+        for before in range(1, l + 1 if j > 0 else 0):
+            reached = best[j - 1, before]
+            for i in range(1, l + 1 if reached > hopeless else 0):
+                path = reached * pair.move[before, i]
+                came_from[j, i] = before if path > best[j, i] else came_from[j, i]
+                best[j, i] = max(path, best[j, i])
         top = 0.0
         for i in range(1, l + 1):
-            arriving, origin = pair.start[i] * (1 - NULL_JUMP) if j == 0 else 0.0, i
-            for before in range(1, l + 1 if j > 0 else 0):
-                path = best[j - 1, before] * pair.move[before, i]
-                if path > arriving:
-                    arriving, origin = path, before
+            arriving = best[j, i] * t[j, i]
             staying = (pair.start[i] if j == 0 else best[j - 1, i]) * NULL_JUMP * t[j, 0]
-            best[j, i] = max(arriving * t[j, i], staying)
-            came_from[j, i] = origin if arriving * t[j, i] >= staying else 0
+            best[j, i] = max(arriving, staying)
+            came_from[j, i] *= arriving >= staying
             top = max(top, best[j, i])
         for i in range(1, l + 1):
             best[j, i] /= top
@@ -190,12 +195,12 @@ def hmm_viterbi(pair: Pair, work: Array) -> None:
         position = origin if origin else position
 
 
-@step
+@inner
 def has_room(pair: Pair, i: int) -> bool:
     return pair.fertility[i] < (MAX_FERTILITY if i else len(pair.a) // 2)
 
 
-@step
+@inner
 def count_fertilities(pair: Pair) -> None:
     """Count each position's words. One that a full position cannot take goes to the best with room."""
     for i in range(len(pair.words)):
@@ -209,7 +214,7 @@ def count_fertilities(pair: Pair) -> None:
         pair.fertility[pair.a[j]] += 1
 
 
-@step
+@inner
 def model4_jumps(pair: Pair) -> tuple[int, int]:
     """Fill `pair.jumps`, and return how many words head a cept and how many follow in one."""
     heads = tails = centre = 0
@@ -233,7 +238,7 @@ def model4_jumps(pair: Pair) -> tuple[int, int]:
     return heads, tails
 
 
-@step
+@inner
 def placement(pair: Pair, model: Tables, scorer: int) -> float:
     """The part of P(generated, a | given) that says where words go, under the HMM or Model 4."""
     a, m, learned = pair.a, len(pair.a), 1 - UNIFORM_SHARE
@@ -255,7 +260,7 @@ def placement(pair: Pair, model: Tables, scorer: int) -> float:
     return max(probability, 1e-300)
 
 
-@step
+@inner
 def one_more(pair: Pair, model: Tables, scorer: int, i: int, fertility: int) -> float:
     """The factor by which the probability grows when position i has `fertility` + 1 words instead."""
     if scorer == HMM:
@@ -269,7 +274,7 @@ def one_more(pair: Pair, model: Tables, scorer: int, i: int, fertility: int) -> 
     return ways * model.null[1] / model.null[0] ** 2
 
 
-@step
+@inner
 def change(pair: Pair, j: int, i: int, other: int) -> int:
     """Move word j to position i, and if `other` is a word, move that to j's. Return what undoes it."""
     before = pair.a[j]
@@ -282,7 +287,7 @@ def change(pair: Pair, j: int, i: int, other: int) -> int:
     return before
 
 
-@step
+@inner
 def score_neighbours(pair: Pair, model: Tables, scorer: int, changes: Array, odds: Array) -> int:
     """List the single moves and swaps, each with its probability relative to the present alignment's."""
     a, t, m, positions = pair.a, pair.t, len(pair.a), len(pair.words)
@@ -311,7 +316,7 @@ def score_neighbours(pair: Pair, model: Tables, scorer: int, changes: Array, odd
     return found
 
 
-@step
+@inner
 def climb(pair: Pair, model: Tables, scorer: int, changes: Array, odds: Array) -> int:
     """Take the best move or swap until none helps. Return the number of the summit's neighbours."""
     m = len(pair.a)
@@ -329,7 +334,7 @@ def climb(pair: Pair, model: Tables, scorer: int, changes: Array, odds: Array) -
         change(pair, changes[best, 0], changes[best, 1], changes[best, 2])
 
 
-@step
+@inner
 def add_alignment(pair: Pair, counts: Tables, posterior: Array, stage: int, weight: float) -> None:
     m = len(pair.a)
     for j in range(m):
@@ -346,7 +351,7 @@ def add_alignment(pair: Pair, counts: Tables, posterior: Array, stage: int, weig
             counts.tail[pair.jumps[1, k]] += weight
 
 
-@step
+@inner
 def log_probability(pair: Pair, model: Tables, scorer: int) -> float:
     """log P(generated, a | given)."""
     total = 0.0 if scorer == MODEL_3 else log(placement(pair, model, scorer))
@@ -361,31 +366,32 @@ def log_probability(pair: Pair, model: Tables, scorer: int) -> float:
     return total
 
 
-@step
+@inner
 def fertility_counts(
-    pair: Pair,
-    model: Tables,
-    counts: Tables,
-    posterior: Array,
-    stage: int,
-    scorer: int,
-    changes: Array,
-    odds: Array,
+    pair: Pair, counts: Tables, posterior: Array, stage: int, changes: Array, odds: Array
 ) -> float:
-    """Climb from the alignment at hand, and count over the summit and its neighbours."""
-    found, total = climb(pair, model, scorer, changes, odds), 1.0
-    for k in range(found):
+    """Count over the summit and its neighbours. Return the log of their probability, relative to its own."""
+    total = 1.0
+    for k in range(len(odds)):
         total += odds[k] if odds[k] > NEGLIGIBLE else 0.0
     add_alignment(pair, counts, posterior, stage, 1 / total)
-    for k in range(found):
+    for k in range(len(odds)):
         if odds[k] > NEGLIGIBLE:
             before = change(pair, changes[k, 0], changes[k, 1], changes[k, 2])
             add_alignment(pair, counts, posterior, stage, odds[k] / total)
             change(pair, changes[k, 0], before, changes[k, 2])
-    return log_probability(pair, model, scorer) + log(total)
+    return log(total)
 
 
-@kernel
+def room_for(longest: int) -> tuple[Array, ...]:
+    """What `expect` works in. It is allocated here, since each kind of array takes numba long to compile."""
+    size = longest + 1
+    work, hmm, grids = np.zeros((4, size, size)), np.zeros((size, size + 2, size)), np.zeros((2, size * size))
+    changes, odds = np.zeros((2 * size * size, 3), np.int64), np.zeros(2 * size * size)
+    return work, hmm, np.zeros((4, size), np.int64), changes, odds, grids, np.zeros((2, size), np.uint32)
+
+
+@step
 def expect(
     text: Bitext,
     begin: int,
@@ -395,23 +401,14 @@ def expect(
     stage: int,
     scorer: int,
     alignments: Array,
+    room: tuple[Array, ...],
 ) -> float:
     """One E step of `stage` over pairs `begin` to `end`, with `scorer` weighing the alignments.
 
     It adds to `counts`, writes each pair's best alignment, and returns the log-likelihood.
     """
-    size = MAX_WORDS + 1
-    work, hmm, cepts = (
-        np.zeros((4, size, size)),
-        np.zeros((size, size + 2, size)),
-        np.zeros((4, size), np.int64),
-    )
-    changes, odds, grids = (
-        np.zeros((2 * size * size, 3), np.int64),
-        np.zeros(2 * size * size),
-        np.zeros((2, size * size)),
-    )
-    jumps, log_likelihood = np.zeros((2, size), np.uint32), 0.0
+    work, hmm, cepts, changes, odds, grids, jumps = room
+    size, log_likelihood = len(hmm), 0.0
     for n in range(begin, end):
         words = text.given[text.given_start[n] : text.given_start[n + 1]]
         a = alignments[text.generated_start[n] : text.generated_start[n + 1]]
@@ -432,12 +429,10 @@ def expect(
             log_likelihood += hmm_counts(pair, counts, posterior, work)
         else:
             hmm_viterbi(pair, work)
+            found = 0 if stage == BEST_ONLY and scorer == HMM else climb(pair, model, scorer, changes, odds)
             if stage != BEST_ONLY:
-                log_likelihood += fertility_counts(
-                    pair, model, counts, posterior, stage, scorer, changes, odds
-                )
-            elif scorer != HMM:
-                climb(pair, model, scorer, changes, odds)
+                around = fertility_counts(pair, counts, posterior, stage, changes, odds[:found])
+                log_likelihood += log_probability(pair, model, scorer) + around
         for k in range(0 if stage == BEST_ONLY else len(cells)):
             counts.translation[cells[k]] += grids[1, k]
         for j in range(m if stage == MODEL_3 else 0):

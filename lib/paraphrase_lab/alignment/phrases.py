@@ -1,6 +1,8 @@
 """From two one-way alignments to phrase pairs (Koehn, Och and Marcu 2003)."""
 
 from collections.abc import Iterator
+from functools import reduce
+from operator import or_
 
 from paraphrase_lab.alignment.schedule import SCHEDULE
 from paraphrase_lab.alignment.training import Links, Sentences, train_translation
@@ -43,19 +45,20 @@ def phrase_spans(
     links: Links, left_length: int, right_length: int, longest: int
 ) -> Iterator[tuple[int, int, int, int]]:
     """Each pair of half-open spans (i1, i2, j1, j2) that holds a link and that no link leaves."""
-    of_left: list[list[int]] = [[] for _ in range(left_length)]
-    of_right: list[list[int]] = [[] for _ in range(right_length)]
+    of_left, of_right = [0] * left_length, [0] * right_length  # Each word's partners, as bits
     for i, j in links:
-        of_left[i].append(j)
-        of_right[j].append(i)
+        of_left[i] |= 1 << j
+        of_right[j] |= 1 << i
     for i1 in range(left_length):
-        reached: list[int] = []
+        reached = 0
         for i2 in range(i1 + 1, min(i1 + longest, left_length) + 1):
-            reached += of_left[i2 - 1]
+            reached |= of_left[i2 - 1]
             if not reached:
                 continue
-            low, high = min(reached), max(reached) + 1
-            if any(not i1 <= i < i2 for j in range(low, high) for i in of_right[j]):
+            low, high = (reached & -reached).bit_length() - 1, reached.bit_length()
+            if high - low > longest:
+                break
+            if reduce(or_, of_right[low:high]) & ~((1 << i2) - (1 << i1)):
                 continue
             for j1 in range(low, -1, -1):  # Unaligned words at either edge may join the phrase.
                 if j1 < low and of_right[j1]:

@@ -1,6 +1,5 @@
 """EM training in GIZA++'s order, each model handing its tables to the next."""
 
-import gc
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ import pandas as pd
 from paraphrase_lab.alignment import kernels
 from paraphrase_lab.alignment.kernels import FLOOR, HMM, MAX_FERTILITY, MAX_WORDS, MODEL_3, Bitext, Tables
 from paraphrase_lab.alignment.schedule import SCHEDULE, STAGES, parse_schedule
-from paraphrase_lab.compiled import in_threads
+from paraphrase_lab.compiled import in_threads, without_collecting
 from paraphrase_lab.errors import InputError, InputWarning, TooSmall
 from paraphrase_lab.progress import progress
 
@@ -87,13 +86,8 @@ class TranslationModel:
 def align(given: Sentences, generated: Sentences, *, schedule: str = SCHEDULE) -> list[Links]:
     """Per pair, the 0-based (given, generated) links of its best alignment. A skipped pair has none."""
     model = train_translation(given, generated, schedule=schedule)
-    collecting = gc.isenabled()
-    gc.disable()  # Sets of links hold no cycles, and looking for some would take longer than making them.
-    try:
+    with without_collecting():
         return [model.links(pair) for pair in range(len(given))]
-    finally:
-        if collecting:
-            gc.enable()
 
 
 def train_translation(
@@ -162,7 +156,10 @@ def _index(given: Sentences, generated: Sentences) -> tuple[list[str], Bitext, n
     e_start, f_start, cell_start = (np.append(0, sizes.cumsum()) for sizes in (l + 1, m, (l + 1) * m))
     text = Bitext(e, e_start, f_start, np.empty(cell_start[-1], np.uint32), cell_start)
     pair_of = np.repeat(np.arange(len(l)), l + 1)
-    return words, text, *kernels.index_cells(text, f, np.argsort(e, kind="stable"), pair_of, len(words))
+    by_word, found = np.full((2, len(words)), -1, np.int32), np.empty((2, len(text.cells)), np.int32)
+    order = np.argsort(e.astype(np.min_scalar_type(len(words))), kind="stable")  # Small types sort faster.
+    rows, columns = found[:, : kernels.index_cells(text, f, order, pair_of, by_word, found)].copy()
+    return words, text, rows, columns
 
 
 def _uniform_tables(entries: int, words: int) -> Tables:
@@ -183,10 +180,15 @@ def _uniform_tables(entries: int, words: int) -> Tables:
 
 def _expect(text: Bitext, tables: Tables, stage: int, scorer: int) -> tuple[Tables, float, np.ndarray]:
     best = np.zeros(text.generated_start[-1], np.uint8)
+    longest = int(max(np.diff(text.given_start).max(), np.diff(text.generated_start).max()))
+    # Model 3's table is by far the largest, so count only the part of it that can be used.
+    used = tables._replace(distortion=tables.distortion[: (longest + 1) * (stage == MODEL_3), : longest + 1])
 
     def count(bounds: tuple[int, int]) -> tuple[Tables, float]:
-        counts = Tables(*(np.zeros(table.shape) for table in tables))
-        return counts, kernels.expect(text, *bounds, tables, counts, stage, scorer, best)
+        counts = Tables(*(np.zeros(table.shape) for table in used))
+        return counts, kernels.expect(
+            text, *bounds, tables, counts, stage, scorer, best, kernels.room_for(longest)
+        )
 
     edges = np.searchsorted(text.cell_start, np.linspace(0, len(text.cells), _CHUNKS + 1))
     counts, likelihoods = zip(*in_threads(count, pairwise(edges.tolist())), strict=True)
@@ -206,6 +208,9 @@ def _maximise(
     new = {"translation": np.maximum(seen, FLOOR, out=seen)}
     learned = [(), ("jump", "first", "last"), ("null", "distortion"), ("null", "head", "tail")][stage]
     new |= {name: _normalised(getattr(counts, name)) for name in learned}
+    if stage == MODEL_3:
+        unused = np.subtract(tables.distortion.shape, counts.distortion.shape)
+        new["distortion"] = np.pad(new["distortion"], [(0, size) for size in unused], constant_values=FLOOR)
     if stage >= MODEL_3:
         by_length = np.zeros((lengths.max() + 1, MAX_FERTILITY + 1)) + _normalised(
             counts.fertility.sum(axis=0)

@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import chain
 
 import numpy as np
+import pandas as pd
 
 from paraphrase_lab.shortening.search import END, START, UNKNOWN, Ngrams, read_words
 
@@ -47,7 +48,7 @@ def train_language_model(
     text = np.fromiter(chain.from_iterable((START, *map(number, each), END) for each in sentences), np.int64)
     witness = np.arange(len(text))
     if groups is not None:
-        witness = np.unique(np.array(groups, str), return_inverse=True)[1][(text == START).cumsum() - 1]
+        witness = pd.factorize(np.array(list(map(str, groups)), object))[0][(text == START).cumsum() - 1]
 
     ends = np.flatnonzero(text != START)
     bigrams, bigram_at, counts2 = _count(text[ends - 1] * size + text[ends], witness[ends])
@@ -84,7 +85,7 @@ def train_language_model(
 
 def _count(keys: np.ndarray, witness: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The distinct keys, which of them each occurrence is, and how many witnesses each has."""
-    distinct, which = np.unique(keys, return_inverse=True)
+    which, distinct = pd.factorize(keys, sort=True)
     span = witness.max(initial=0) + 1
     sightings = np.sort(which * span + witness)
     return distinct, which, np.bincount(sightings[np.diff(sightings, prepend=-1) > 0] // span)

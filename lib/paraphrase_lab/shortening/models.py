@@ -6,6 +6,7 @@ import pandas as pd
 
 from paraphrase_lab.alignment.schedule import SCHEDULE
 from paraphrase_lab.alignment.training import TranslationModel, train_translation
+from paraphrase_lab.compiled import without_collecting
 from paraphrase_lab.shortening.baseline import Deleter
 from paraphrase_lab.shortening.channel import COPY_PRIOR, Channel, build_channel
 from paraphrase_lab.shortening.clustering import Tree
@@ -18,6 +19,7 @@ METHODS = ("ibm4", "bigram", "phrase")  # Those that search under a length weigh
 Model = Channel | Deleter | PhraseModel
 
 
+@without_collecting()
 def train_model(
     groups: pd.DataFrame,
     method: str,

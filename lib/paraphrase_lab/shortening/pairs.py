@@ -10,6 +10,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from paraphrase_lab.alignment.schedule import SCHEDULE
+from paraphrase_lab.compiled import without_collecting
 from paraphrase_lab.corpora.groups import read_groups
 from paraphrase_lab.errors import InputError, TooSmall
 from paraphrase_lab.progress import progress
@@ -43,6 +44,7 @@ def members(groups: pd.DataFrame) -> dict[str, list[str]]:
     return found
 
 
+@without_collecting()
 def build_trees(groups: pd.DataFrame, language: str = "ja") -> dict[str, Tree]:
     """The dendrogram of each group of two or more. joblib's backend decides where they are built."""
     check_language(language)

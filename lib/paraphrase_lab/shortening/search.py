@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paraphrase_lab.compiled import kernel, step
+from paraphrase_lab.compiled import inner, step
 
 UNKNOWN, START, END = range(3)
 Array = np.ndarray
@@ -84,7 +84,6 @@ def estimate_positions(
                         position, bits = position + 1, bits >> 1
 
 
-@kernel
 def beam_search(
     moves: Moves, scores: Array, model: Ngrams, weight: float, beam: int, margin: float, keep_arcs: bool
 ) -> tuple[Array, Array, Array, Array, Array]:
@@ -93,18 +92,39 @@ def beam_search(
     Returns the hypotheses, their scores, the first of each stack, and arcs (to, from, option) with their
     scores. A last stack holds one hypothesis, the end of the sentence.
     """
-    m, longest, middle = moves.begin.shape[0], moves.begin.shape[1] - 2, len(moves.head) // 2
-    value, worth = np.zeros(m) - np.inf, np.zeros(len(scores))
+    m = len(moves.begin)
+    value, worth, stacks = np.full(m, -np.inf), np.zeros(len(scores)), np.ones(2 * m + 4, np.int64)
     if moves.window:
         estimate_positions(moves, scores, model, weight, value, worth)
-    room = (2 * m + 3) * beam
-    kept, score, spent = np.zeros((room, 7), np.int64), np.zeros(room), np.zeros(room)
-    room = 2 * beam * (len(scores) + 1)
-    new, new_score, priority = np.empty((room, 7), np.int64), np.empty(room), np.empty(room)
-    room = 16 * len(kept) if keep_arcs else 0
-    arcs, arc_score, arc_count = np.empty((room, 3), np.int64), np.empty(room), 0
-    stacks = np.ones(2 * m + 4, np.int64)
-    stacks[0], kept[0, STATE], best = 0, START, 0.0
+    sizes = (2 * m + 3) * beam, 2 * beam * (len(scores) + 1), 16 * (2 * m + 3) * beam * keep_arcs
+    kept, new, arcs = (
+        np.zeros((sizes[0], 7), np.int64),
+        np.empty((sizes[1], 7), np.int64),
+        np.empty((sizes[2], 3), np.int64),
+    )
+    score, arc_score = np.zeros((2, sizes[0])), np.empty(sizes[2])
+    room = stacks, kept, score, new, np.empty((2, sizes[1])), np.empty(sizes[1], np.int64), arcs, arc_score
+    count = fill_stacks(moves, scores, worth, model, weight, beam, margin, keep_arcs, room)
+    return kept[: stacks[-1]], score[0, : stacks[-1]], stacks, arcs[:count], arc_score[:count]
+
+
+@step
+def fill_stacks(
+    moves: Moves,
+    scores: Array,
+    worth: Array,
+    model: Ngrams,
+    weight: float,
+    beam: int,
+    margin: float,
+    keep_arcs: bool,
+    room: tuple[Array, ...],
+) -> int:
+    """The search itself, in arrays that it is given. Returns the number of arcs."""
+    m, longest, middle = moves.begin.shape[0], moves.begin.shape[1] - 2, len(moves.head) // 2
+    stacks, kept, of_kept, new, of_new, heap, arcs, arc_score = room
+    score, spent, new_score, priority = of_kept[0], of_kept[1], of_new[0], of_new[1]
+    stacks[0], kept[0, STATE], best, arc_count = 0, START, 0.0, 0
     for stack in range(1, 2 * m + 3):
         covered, inserting, ending, found = stack // 2, stack % 2, stack == 2 * m + 2, 0
         best = best if inserting else -np.inf
@@ -115,7 +135,7 @@ def beam_search(
                     for field in range(7):
                         new[found, field] = 0
                     new[found, PARENT], new[found, OPTION] = old, -1
-                    gain = weight * advance(model, kept[old, STATE], END)[0]
+                    gain = weight * advance(model, kept[old, STATE], np.int32(END))[0]
                     new_score[found] = priority[found] = score[old] + gain
                     found += 1
                     continue
@@ -153,10 +173,15 @@ def beam_search(
                         priority[found] = new_score[found] - cost
                         best = max(best, priority[found])
                         found += priority[found] > best - margin
-        end = stacks[stack]
-        for k in np.argsort(-priority[:found], kind="mergesort"):
-            if priority[k] <= best - margin or (end - stacks[stack] == beam and not keep_arcs):
-                break
+        end, waiting = stacks[stack], 0
+        for k in range(found):
+            heap[waiting] = k
+            waiting += priority[k] > best - margin
+        for place in range(waiting // 2, -1, -1):
+            sift_down(heap, waiting, priority, place)
+        while waiting and (end - stacks[stack] < beam or keep_arcs):
+            k, heap[0], waiting = heap[0], heap[waiting - 1], waiting - 1
+            sift_down(heap, waiting, priority, 0)
             node = find_equal(kept, stacks[stack], end, new[k])
             if node == end and end - stacks[stack] < beam:
                 for field in range(7):
@@ -172,7 +197,21 @@ def beam_search(
                 arc_score[arc_count] = new_score[k]
                 arc_count += 1
         stacks[stack + 1] = end
-    return kept[: stacks[-1]], score[: stacks[-1]], stacks, arcs[:arc_count], arc_score[:arc_count]
+    return arc_count
+
+
+@inner
+def sift_down(heap: Array, size: int, priority: Array, place: int) -> None:
+    """A heap gives the few best without sorting all. Of equal hypotheses, the older comes first."""
+    while True:
+        top = place
+        for child in range(2 * place + 1, min(2 * place + 3, size)):
+            a, b = heap[child], heap[top]
+            if priority[a] > priority[b] or (priority[a] == priority[b] and a < b):
+                top = child
+        if top == place:
+            return
+        heap[place], heap[top], place = heap[top], heap[place], top
 
 
 @step

@@ -7,6 +7,7 @@ from os import PathLike
 
 import pandas as pd
 
+from paraphrase_lab.compiled import without_collecting
 from paraphrase_lab.errors import InputError, TooSmall
 from paraphrase_lab.shortening.pairs import as_groups, members
 from paraphrase_lab.shortening.paper import FIGURE_1
@@ -82,6 +83,7 @@ def split_development(groups: pd.DataFrame, language: str, seed: int) -> tuple[p
     return training, _sample(held, DEVELOPMENT_SENTENCES, seed)
 
 
+@without_collecting()
 def _tasks(groups: Mapping[str, list[str]], language: str) -> pd.DataFrame:
     """Each sentence that is strictly longer than its group's shortest, with that one as its reference."""
     rows = []
