@@ -10,19 +10,36 @@ import numpy as np
 Case = tuple[tuple[Any, ...], Any, str]
 
 
-def check(function: Callable[..., Any], *cases: Case) -> None:
-    """Try `function` on each case: its arguments, the right result, and a hint for getting it wrong."""
+class Verdict(int):
+    """True or false, as in `if lab.check(...):`. A cell that ends in one displays nothing more."""
+
+    def __repr__(self) -> str:
+        return repr(bool(self))
+
+    def _ipython_display_(self) -> None:
+        pass
+
+
+def check(function: Callable[..., Any], *cases: Case) -> Verdict:
+    """Whether `function` passes each case: its arguments, the right result, and a hint if it is wrong."""
+    fault = first_fault(function, *cases)
+    print(fault or f"Correct: {function.__name__} passes all {len(cases)} cases.")
+    return Verdict(not fault)
+
+
+def first_fault(function: Callable[..., Any], *cases: Case) -> str:
+    """What to tell the student about the first case that fails, or nothing."""
     for arguments, expected, hint in cases:
         call = f"{function.__name__}({', '.join(map(repr, arguments))})"
         try:
             result = function(*copy.deepcopy(arguments))
         except Exception as error:
-            return print(f"Not yet: {call} raised {type(error).__name__}: {error}\nHint: {hint}")
+            return f"Not yet: {call} raised {type(error).__name__}: {error}\nHint: {hint}"
         if result is ...:
-            return print(f"To do: replace the ... in {function.__name__} and run this cell again.")
+            return f"To do: replace the ... in {function.__name__} and run this cell again."
         if not _same(result, expected):
-            return print(f"Not yet: {call} gave {result!r}, not {expected!r}.\nHint: {hint}")
-    print(f"Correct: {function.__name__} passes all {len(cases)} cases.")
+            return f"Not yet: {call} gave {result!r}, not {expected!r}.\nHint: {hint}"
+    return ""
 
 
 def _same(result: Any, expected: Any) -> bool:
