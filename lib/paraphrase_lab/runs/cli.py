@@ -12,6 +12,7 @@ import yaml
 from paraphrase_lab.corpora.catalogue import CATALOGUE, fetch, state
 from paraphrase_lab.corpora.decoding import read_text
 from paraphrase_lab.errors import InputError
+from paraphrase_lab.runs import course
 from paraphrase_lab.runs.parameters import Parameters
 from paraphrase_lab.runs.results import compare_with_records, read_results
 from paraphrase_lab.runs.runner import NotebookFailed, run_notebooks
@@ -58,6 +59,7 @@ def _parser() -> argparse.ArgumentParser:
     data = commands.add_parser("data", help="list the named corpora, or download some")
     data.add_argument("names", nargs="*", metavar="NAME")
     data.set_defaults(command=_data)
+    course.add_commands(commands)
     return parser
 
 

@@ -1,8 +1,17 @@
-"""The checker behind each exercise. It prints a verdict and never raises, so a run goes on."""
+"""Trying a student's function: in the notebook, where it never raises, and in a process for marking."""
 
+import ast
 import copy
-from collections.abc import Callable, Mapping
+import json
+import re
+import subprocess
+import symtable
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from numbers import Real
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -54,3 +63,64 @@ def _same(result: Any, expected: Any) -> bool:
     if isinstance(expected, float):
         return isinstance(result, Real) and abs(float(result) - expected) <= 1e-3
     return (result == expected) is True
+
+
+def program_for(expression: str, cells: Iterable[str]) -> tuple[str, ...]:
+    """The statements of these cells that `expression` depends on, then itself. No experiment is rerun."""
+    statements: list[tuple[str, set[str], set[str]]] = []
+    for cell in cells:
+        with suppress(SyntaxError, ValueError):  # Jupyter would run none of that cell either.
+            statements += [_effects(line) for line in ast.parse(re.sub(r"(?m)^[%!].*", "", cell)).body]
+    needed, known = _globals_read(symtable.symtable(expression, "", "eval")), set[str]()
+    while needed != known:
+        known = set(needed)
+        needed.update(*(reads for _, writes, reads in statements if writes & known))
+    return *(code for code, writes, _ in statements if writes & needed or "*" in writes), expression
+
+
+def _effects(statement: ast.stmt) -> tuple[str, set[str], set[str]]:
+    """A statement's code, and the names that it writes and reads."""
+    code = ast.unparse(statement)
+    scope = symtable.symtable(code, "", "exec")
+    writes = {name.get_name() for name in scope.get_symbols() if name.is_assigned() or name.is_imported()}
+    if not isinstance(statement, ast.FunctionDef | ast.ClassDef):  # A container may be filled in place.
+        writes.update(re.findall(r"(?m)^ *(\w+)(?:\[.*\] \S?= |\.(?:add|append|extend|sort|update)\()", code))
+        writes.update(re.findall(r" import (\*)$", code))
+    return code, writes, _globals_read(scope)
+
+
+def _globals_read(scope: symtable.SymbolTable) -> set[str]:
+    own = {name.get_name() for name in scope.get_symbols() if name.is_referenced() and name.is_global()}
+    return own.union(*map(_globals_read, scope.get_children()))
+
+
+def attempt(cases: tuple[str, ...], function: tuple[str, ...], timeout: float) -> tuple[str, str]:
+    """The mark, and the reason for it. The student's code runs in an empty folder."""
+    if not any(function[-1] in statement for statement in function[:-1]):
+        return "missing", f"{function[-1]} is not defined, or its cell has a syntax error."
+    command = [sys.executable, "-m", "paraphrase_lab.runs.exercises"]
+    job, unheard = json.dumps([cases, function]).encode(), subprocess.DEVNULL
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        try:
+            subprocess.run(command, input=job, cwd=folder, timeout=timeout, stdout=unheard, stderr=unheard)
+            fault = json.loads(Path(folder, "verdict.json").read_bytes())
+        except (subprocess.TimeoutExpired, FileNotFoundError) as error:
+            return "crashed" if isinstance(error, FileNotFoundError) else "timed out", ""
+    if fault.startswith("Not yet: "):
+        return "wrong", fault.removeprefix("Not yet: ").partition("\nHint")[0]
+    return "to do" if fault else "correct", ""
+
+
+def _value(*program: str) -> Any:
+    namespace: dict[str, Any] = {"__name__": "__main__"}
+    for statement in program[:-1]:
+        with suppress(Exception):  # What it failed to define is reported where it is missed.
+            exec(statement, namespace)
+    return eval(program[-1], namespace)
+
+
+if __name__ == "__main__":  # The process that `attempt` starts
+    verdict = Path("verdict.json").resolve()
+    ours, theirs = json.load(sys.stdin)
+    our_cases = _value(*ours)
+    verdict.write_text(json.dumps(first_fault(_value(*theirs), *our_cases)))
