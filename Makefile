@@ -30,7 +30,8 @@ bench: $(READY)
 	$(BIN)/python benchmarks/run.py
 
 site: $(READY)
-	$(BIN)/python tools/build_site.py site
+	$(BIN)/python -m pip install --quiet --constraint requirements.txt --editable ".[site]"
+	$(BIN)/sphinx-build --quiet --fresh-env --fail-on-warning --conf-dir docs --doctree-dir .sphinx_cache . site
 
 $(READY): requirements.txt pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
