@@ -44,7 +44,8 @@ class _OwnKernel(AsyncKernelManager):
         _kernels.add(self)
         # Jupyter interrupts a kernel to stop it, which would log an error.
         command = ["-m", "ipykernel_launcher", "-f", "{connection_file}", "--log-level=CRITICAL"]
-        return KernelSpec(argv=[sys.executable, *command], env={"PARAPHRASE_LAB_QUIET": "1"})
+        quiet = {"PARAPHRASE_LAB_QUIET": "1", "PYDEVD_DISABLE_FILE_VALIDATION": "1"}  # ipykernel 6's debugger
+        return KernelSpec(argv=[sys.executable, *command], env=quiet)
 
 
 def run_notebooks(
