@@ -135,7 +135,7 @@ def fill_stacks(
                     for field in range(7):
                         new[found, field] = 0
                     new[found, PARENT], new[found, OPTION] = old, -1
-                    gain = weight * advance(model, kept[old, STATE], np.int32(END))[0]
+                    gain = weight * advance(model, kept[old, STATE], END)[0]
                     new_score[found] = priority[found] = score[old] + gain
                     found += 1
                     continue
