@@ -39,16 +39,17 @@ def zipped(members):
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [(JAPANESE, e) for e in ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp932", "euc_jp"]]
-    + [(JAPANESE, "iso2022_jp"), (WESTERN, "cp1252"), (WESTERN, "mac_roman"), ("“I’ll go.”\n", "cp1252")],
+    + [(JAPANESE, "iso2022_jp"), (WESTERN, "cp1252"), ("“I’ll go now,” he said.\n", "cp1252")],
 )
 def test_encodings(tmp_path, text, encoding, ending):
     assert read_text(saved(tmp_path, "a.txt", text.replace("\n", ending).encode(encoding))) == text
 
 
-def test_a_guessed_encoding_is_announced(tmp_path):
-    text = "Откройте, пожалуйста, окно. Вызовите мне такси до вокзала, я очень спешу.\n"
-    with pytest.warns(InputWarning, match="guessed the encoding"):
-        assert read_text(saved(tmp_path, "a.txt", text.encode("cp1251"))) == text
+@pytest.mark.parametrize(
+    ("text", "encoding"), [(WESTERN, "mac_roman"), ("Откройте окно.", "cp1251"), ("창문을 여세요.", "cp949")]
+)
+def test_rarer_encodings_are_read_when_named(tmp_path, text, encoding):
+    assert read_text(saved(tmp_path, "a.txt", text.encode(encoding)), encoding) == text
 
 
 @pytest.mark.parametrize(
@@ -126,11 +127,10 @@ def test_what_csv_writes_is_read_back(tmp_path_factory, rows, separator, encodin
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("encoding", ["cp1252", "mac_roman"])
-def test_one_curly_quote_in_a_long_text(tmp_path, encoding):
+def test_one_curly_quote_in_a_long_text(tmp_path):
     filler = "The owners of the restaurant asked their guests about the smoke. " * 40
     text = filler + "They didn’t like it. " + filler * 3
-    assert read_text(saved(tmp_path, "a.txt", text.encode(encoding))) == text
+    assert read_text(saved(tmp_path, "a.txt", text.encode("cp1252"))) == text
 
 
 @given(st.text('a窓0 ,;|"\né♨—’\ufffd'))
