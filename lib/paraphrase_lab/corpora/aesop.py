@@ -41,16 +41,11 @@ def aesop_labels() -> pd.DataFrame:
         for heading, judge in JUDGES.items():
             if not columns.get(heading):
                 continue
-            links = set()
-            for cell in columns[heading]:
-                if not (match := LINK.fullmatch(cell)):
-                    malformed.append(file)
-                elif min(i := int(match[1]), j := int(match[2])) < 0:
-                    continue
-                elif i >= len(a) or j >= len(b):
-                    outside.append(file)
-                else:
-                    links.add((i, j))
+            matches = [LINK.fullmatch(cell) for cell in columns[heading]]
+            written = [(int(match[1]), int(match[2])) for match in matches if match]
+            links = {(i, j) for i, j in written if 0 <= i < len(a) and 0 <= j < len(b)}
+            malformed += [file] * matches.count(None)
+            outside += [file for link in written if min(link) >= 0 and link not in links]  # -1 means no link
             from_a, from_b = Counter(i for i, _ in links), Counter(j for _, j in links)
             labels = {(i, j): "paraphrase" if from_a[i] == from_b[j] == 1 else "related" for i, j in links}
             rows += [

@@ -61,16 +61,25 @@ def state(name: str) -> str:
 
 def fetch(name: str) -> Path:
     """The corpus's folder, every file verified. Downloads, unless PARAPHRASE_LAB_DATA is set."""
-    for file in _wanting(name):
-        path = _folder(name) / file
-        address = urljoin(CATALOGUE[name].address, _ELSEWHERE.get(file, file))
+    wanting, folder = _wanting(name), _folder(name)
+    addresses = {file: urljoin(CATALOGUE[name].address, _ELSEWHERE.get(file, file)) for file in wanting}
+    downloads = pooch.Pooch(folder, "", checksums(name), addresses, retry_if_failed=RETRIES)
+    pooch.get_logger().setLevel(logging.WARNING)  # it would print the user's home folder into a notebook
+    for file, address in addresses.items():
         if _mirror():
-            fault = "has the wrong checksum" if path.exists() else "is missing"
-            raise InputError(
-                f"{name}: {path} {fault}; save {address} there, or unset PARAPHRASE_LAB_DATA to download it."
-            )
-        _download(name, address, path)
-    return _folder(name)
+            fault = "has the wrong checksum" if (folder / file).exists() else "is missing"
+            remedy = f"save {address} there, or unset PARAPHRASE_LAB_DATA to download it."
+            raise InputError(f"{name}: {folder / file} {fault}; {remedy}")
+        remedy = f"try again, or save it as {name}/{file} in a folder and set PARAPHRASE_LAB_DATA to that."
+        try:
+            downloads.fetch(file)
+        except OSError as error:
+            cause = getattr(getattr(error, "response", None), "reason", None) or error.strerror
+            cause = cause or type(error).__name__
+            raise InputError(f"{name}: could not download {address} ({cause}); {remedy}") from error
+        except ValueError as error:
+            raise InputError(f"{name}: {address} came with the wrong checksum; {remedy}") from error
+    return folder
 
 
 def _mirror() -> str:
@@ -92,19 +101,3 @@ def _wanting(name: str) -> list[str]:
         for file, sha256 in checksums(name).items()
         if not (folder / file).is_file() or pooch.file_hash(str(folder / file)) != sha256
     ]
-
-
-def _download(name: str, address: str, path: Path) -> None:
-    """pooch checks a temporary file before moving it into place, so a kill leaves nothing half written."""
-    pooch.get_logger().setLevel(logging.WARNING)  # it would print the user's home folder into a notebook
-    store = pooch.Pooch(path.parent, "", checksums(name), {path.name: address}, retry_if_failed=RETRIES)
-    remedy = f"try again, or save it as {name}/{path.name} in a folder and set PARAPHRASE_LAB_DATA to that."
-    try:
-        store.fetch(path.name)
-    except OSError as error:
-        cause = getattr(getattr(error, "response", None), "reason", None) or error.strerror
-        raise InputError(
-            f"{name}: could not download {address} ({cause or type(error).__name__}); {remedy}"
-        ) from error
-    except ValueError as error:
-        raise InputError(f"{name}: {address} came with the wrong checksum; {remedy}") from error

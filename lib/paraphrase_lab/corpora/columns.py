@@ -4,23 +4,18 @@ import json
 import re
 import unicodedata
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from paraphrase_lab.corpora import tables
 from paraphrase_lab.corpora.decoding import decode
-from paraphrase_lab.corpora.skipped import listing, warn_skipped
+from paraphrase_lab.corpora.skipped import listing, refuse_rows, warn_skipped
 from paraphrase_lab.corpora.sources import File
-from paraphrase_lab.corpora.tables import (
-    HEADINGS_WITHIN_ROWS,
-    Rows,
-    cell_text,
-    find_separator,
-    is_workbook,
-    read_sheets,
-)
+from paraphrase_lab.corpora.tables import HEADINGS_WITHIN_ROWS, Rows, cell_text
 from paraphrase_lab.errors import InputError
 
 Columns = Mapping[str, str | int | Sequence[str | int]]
@@ -60,8 +55,8 @@ def read_table(source: File | pd.DataFrame, layout: Layout, columns: Columns | N
     elif source.suffix in JSON_SUFFIXES:
         sheets = {"": _record_rows(_json_records(source))}
     else:
-        sheets = read_sheets(source)
-        can_spill = not is_workbook(source) and find_separator(decode(source)) != "\t"
+        sheets = tables.read_sheets(source)
+        can_spill = not tables.is_workbook(source) and tables.find_separator(decode(source)) != "\t"
     if not any(sheets.values()):
         raise InputError(f"{shown} is empty; give a table with headings and rows.")
     numbered = any(isinstance(column, int) for chosen in wanted.values() for column in chosen)
@@ -90,14 +85,10 @@ def read_table(source: File | pd.DataFrame, layout: Layout, columns: Columns | N
 
 def fill_down(table: pd.DataFrame, name: str, shown: str) -> pd.Series:
     """People write a name only on its first row. Where they also repeat names, a blank may be an omission."""
-    values = table[name]
-    blank = values == ""
-    if not blank.any():
-        return values
-    written = values[~blank & ~table.index.duplicated()]
-    if blank.iloc[0] or written.duplicated().any():
-        raise InputError(f"{shown}, row {blank.idxmax()}: the {name} is empty; fill it in or delete the row.")
-    return values.mask(blank).ffill()
+    blank = table[name] == ""
+    if blank.any() and (blank.iloc[0] or table[name][~blank & ~table.index.duplicated()].duplicated().any()):
+        refuse_rows(shown, table[blank], f"the {name} is empty; fill it in or delete the row.")
+    return table[name].mask(blank).ffill()
 
 
 def whole_number(text: str, where: str) -> int:
@@ -202,22 +193,16 @@ def _listed(value: Any) -> list[Any]:
 def _json_records(file: File) -> list[tuple[int, Any]]:
     """JSON Lines, or one JSON array of records. A bare list of strings is a record of texts."""
     text = decode(file)
-    try:
-        whole = json.loads(text)
-    except json.JSONDecodeError:
-        whole = None
-    records: list[tuple[int, Any]] = []
-    if isinstance(whole, list) and all(isinstance(record, dict | list) for record in whole):
-        records = list(enumerate(whole, 1))
-    else:
-        for number, line in enumerate(text.split("\n"), 1):
-            try:
-                records += [(number, json.loads(line))] if line.strip() else []
-            except json.JSONDecodeError as error:
-                message = (
-                    f"{file.shown}, line {number}: not JSON ({error.msg}); write one record on each line."
-                )
-                raise InputError(message) from error
+    records = []
+    with suppress(json.JSONDecodeError):
+        if isinstance(whole := json.loads(text), list) and all(isinstance(r, dict | list) for r in whole):
+            records, text = list(enumerate(whole, 1)), ""
+    for number, line in enumerate(text.split("\n"), 1):
+        try:
+            records += [(number, json.loads(line))] if line.strip() else []
+        except json.JSONDecodeError as error:
+            message = f"{file.shown}, line {number}: not JSON ({error.msg}); write one record on each line."
+            raise InputError(message) from error
     for number, record in records:
         if isinstance(record, dict) and record and all(isinstance(value, dict) for value in record.values()):
             raise InputError(

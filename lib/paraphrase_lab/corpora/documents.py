@@ -2,9 +2,9 @@
 
 import json
 import unicodedata
-from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path, PurePosixPath
+from os.path import commonprefix
+from pathlib import Path
 
 import pandas as pd
 
@@ -23,14 +23,13 @@ from paraphrase_lab.corpora.columns import (
 )
 from paraphrase_lab.corpora.decoding import decode, read_text
 from paraphrase_lab.corpora.icnale import icnale_essays, is_icnale
-from paraphrase_lab.corpora.skipped import warn_skipped
+from paraphrase_lab.corpora.skipped import refuse_rows, skip_rows, warn_skipped
 from paraphrase_lab.corpora.sources import File, Source, catalogue_name, list_files, only_file
 from paraphrase_lab.errors import InputError
 from paraphrase_lab.text.sentences import require_splitting, split_sentences
 
-# Topic, side, name, and running text or sentences by number.
-Document = tuple[str, str, str, str | dict[int, str]]
-
+# Every format is read into these columns and `text`: a row per document, or with `sentence`, per sentence.
+NAMES = ["topic", "side", "document"]
 LAYOUT = Layout(
     headings={
         "document": r"(document|doc|file)(id|name|no|number)?|essay(id|name|no|number)|id|name|文書(id|名)?",
@@ -70,7 +69,7 @@ def read_documents(
     else:
         shown, files = str(source), list_files(source, encoding=encoding)
         if is_icnale(files):
-            return _tidy(icnale_essays(files, shown, topic, regions), shown, splitting)
+            return _tidy(_as_table(icnale_essays(files, shown, topic, regions)), shown, splitting)
         texts = [file for file in files if file.suffix in TEXT_SUFFIXES]
         if len(files) == len(texts) == 1 and Path(source).is_dir() and not columns:
             raise InputError(
@@ -88,75 +87,69 @@ def read_documents(
     return _tidy(documents, shown, splitting)
 
 
-def _read_named(name: str) -> list[Document]:
+def _as_table(documents: Sequence[tuple]) -> pd.DataFrame:
+    return pd.DataFrame(documents, columns=[*NAMES, "text"])
+
+
+def _numbered(table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(sentence=table.groupby(NAMES).cumcount() + 1)
+
+
+def _read_named(name: str) -> pd.DataFrame:
     if name == "aesop":
-        return [
-            (topic, side, text, dict(enumerate(lines, 1))) for topic, side, text, lines in aesop_documents()
-        ]
+        return _numbered(_as_table(aesop_documents()).explode("text"))
     folder = fetch(name)
     if name == "essays":
-        essays = _read_folder([file for file in list_files(folder, name) if file.suffix == ".txt"], name)
-        return [("smoking", side, essay, text) for _, side, essay, text in essays]
-    drafts: list[Document] = []
+        files = [file for file in list_files(folder, name) if file.suffix == ".txt"]
+        return _read_folder(files, name).assign(topic="smoking")
+    drafts = []
     for file in checksums(name):
         writer = int(file.removesuffix(".txt").rpartition("_")[2])
         side = "non-native" if writer in ARGREWRITE_NON_NATIVE else "native"
         drafts.append(("self-driving cars", side, f"{side}/{writer:03}", read_text(folder / file)))
-    return drafts
+    return _as_table(drafts)
 
 
-def _read_folder(files: list[File], shown: str) -> list[Document]:
+def _read_folder(files: list[File], shown: str) -> pd.DataFrame:
     """Below any folders that all share, a file is at `name`, `side/name` or `topic/side/name`."""
     paths = [file.name.with_suffix("").parts for file in files]
-    while paths and all(len(path) > 1 and path[0] == paths[0][0] for path in paths):
-        paths = [path[1:] for path in paths]
-    texts: list[Document] = []
+    shared = len(commonprefix([path[:-1] for path in paths]))
+    texts = []
     for file, path in zip(files, paths, strict=True):
-        if len(path) != len(paths[0]) or len(path) > 3:
+        if len(path) != len(paths[0]) or len(path) > shared + 3:
             raise InputError(
                 f"{shown}: cannot tell the sides from {files[0].name} and {file.name}; "
                 "put every file at name.txt, or at side/name.txt, or at topic/side/name.txt."
             )
-        topic, side = ("", "", *path)[-3:-1]
-        texts.append((topic, side, str(PurePosixPath(*path)), decode(file)))
-    return texts
+        topic, side = ("", "", *path[shared:])[-3:-1]
+        texts.append((topic, side, "/".join(path[shared:]), decode(file)))
+    return _as_table(texts)
 
 
-def _read_table(
-    source: File | pd.DataFrame, columns: Columns | None, splitting: int | None
-) -> list[Document]:
+def _read_table(source: File | pd.DataFrame, columns: Columns | None, splitting: int | None) -> pd.DataFrame:
     shown = source_name(source)
     table = read_table(source, LAYOUT, columns)
-    headings, unused = table.attrs["headings"], table.attrs["unused"]
-    table.attrs = {}
+    headings, unused = table.attrs.pop("headings"), table.attrs.pop("unused")
     divided = "sentence" in table or not table.index.is_unique  # the index repeats for a list of sentences
     if "text" not in table:
-        if [bare(heading) for heading in headings.get("sentence", [])] != ["sentence"] or (
-            table["sentence"].str.isdigit().all()
+        if (
+            list(map(bare, headings.get("sentence", []))) != ["sentence"]
+            or table["sentence"].str.isdigit().all()
         ):
             found = [heading for each in headings.values() for heading in each] + unused
             raise InputError(f"{shown}: none of {found} is known as the text; use columns={LAYOUT.example}.")
         table = table.rename(columns={"sentence": "text"})
     if not columns:
         warn_skipped(shown, "column", "not named in columns=", [h for h in unused if h != "position"])
-    empty = table["text"] == ""
-    warn_skipped(shown, "row", "with no text", list(table.index[empty]))
-    for name in ("topic", "side", "document"):
+    for name in NAMES:
         given = name == "document" or (name in table and (table[name] != "").any())
-        table[name] = fill_down(table, name, shown).to_numpy() if given else ""
-    table = table[~empty]
+        table[name] = fill_down(table, name, shown) if given else ""
+    table = skip_rows(shown, table, table["text"] == "", "with no text")
     _require_one_spelling(table, shown)
-
-    keys = table[["topic", "side", "document"]].drop_duplicates()
-    qualify = not keys["document"].is_unique  # as when each side numbers its documents from 1
-    documents: list[Document] = []
-    for key, rows in table.groupby(["topic", "side", "document"], sort=False):
-        name = "/".join(filter(None, key)) if qualify else key[2]
-        if not divided and len(keys) == len(table):
-            documents.append((key[0], key[1], name, rows["text"].iloc[0]))
-        else:
-            documents.append((key[0], key[1], name, _sentence_rows(rows, divided, shown, splitting)))
-    return documents
+    keys = table[NAMES].drop_duplicates()
+    if not keys["document"].is_unique:  # as when each side numbers its documents from 1
+        table = table.assign(document=["/".join(filter(None, key)) for key in table[NAMES].to_numpy()])
+    return _sentence_rows(table, divided, shown, splitting) if divided or len(keys) < len(table) else table
 
 
 def _require_one_spelling(table: pd.DataFrame, shown: str) -> None:
@@ -171,49 +164,47 @@ def _require_one_spelling(table: pd.DataFrame, shown: str) -> None:
                 )
 
 
-def _sentence_rows(rows: pd.DataFrame, divided: bool, shown: str, splitting: int | None) -> dict[int, str]:
+def _sentence_rows(table: pd.DataFrame, divided: bool, shown: str, splitting: int | None) -> pd.DataFrame:
     """The user's own division and numbers are kept, since their labels refer to them."""
-    sentences: dict[int, str] = {}
-    numbers = rows["sentence"] if "sentence" in rows else map(str, range(1, len(rows) + 1))
-    for row, written, text in zip(rows.index, numbers, rows["text"], strict=True):
-        where = f"{shown}, row {row}"
-        number = whole_number(written, where)
-        if number in sentences:
-            raise InputError(f"{where}: its document already has a sentence {number}; number each once.")
-        start, cuts = text[: limits.MAX_SENTENCE_CHARACTERS], [splitting] if splitting else [2, 1]
-        if not divided and all(len(split_sentences(start, each)) > 1 for each in cuts):
+    cuts = [splitting] if splitting else [2, 1]
+    for row, text in [] if divided else table["text"].items():
+        if all(len(split_sentences(text[: limits.MAX_SENTENCE_CHARACTERS], each)) > 1 for each in cuts):
             raise InputError(
-                f"{where} holds several sentences, yet a document has several rows; "
+                f"{shown}, row {row} holds several sentences, yet a document has several rows; "
                 "give each document one row, or add a column of numbers headed sentence."
             )
-        sentences[number] = " ".join(text.split())
-    return sentences
+    table = table.assign(text=[" ".join(text.split()) for text in table["text"]])
+    if "sentence" not in table:
+        return _numbered(table)
+    table["sentence"] = [whole_number(text, f"{shown}, row {row}") for row, text in table["sentence"].items()]
+    repeated = table[table.duplicated([*NAMES, "sentence"])]
+    refuse_rows(shown, repeated, "its document already has a sentence {sentence}; number each once.")
+    return table
 
 
-def _tidy(documents: Sequence[Document], shown: str, splitting: int | None) -> pd.DataFrame:
-    for name, count in Counter(name for _, _, name, _ in documents).items():
-        if count > 1:
-            raise InputError(f"{shown}: {count} documents are named {name}; rename or remove the others.")
-    rows, empty, running = [], [], {}
-    for topic, side, name, sentences in documents:
-        if isinstance(sentences, str):
-            if len(sentences) > limits.MAX_DOCUMENT_CHARACTERS:
-                what = f"{shown}: {name} has {len(sentences):,} characters"
+def _tidy(table: pd.DataFrame, shown: str, splitting: int | None) -> pd.DataFrame:
+    counts = (table.drop_duplicates(NAMES) if "sentence" in table else table)["document"].value_counts()
+    for name, count in counts[counts > 1].items():
+        raise InputError(f"{shown}: {count} documents are named {name}; rename or remove the others.")
+    running = {}
+    if "sentence" not in table:
+        running = dict(zip(table["document"], table["text"], strict=True))
+        for name, text in running.items():
+            if len(text) > limits.MAX_DOCUMENT_CHARACTERS:
+                what = f"{shown}: {name} has {len(text):,} characters"
                 raise limits.over_limit(what, "MAX_DOCUMENT_CHARACTERS", "divide it into documents")
-            running[name] = sentences
-            sentences = dict(enumerate(split_sentences(sentences, splitting), 1))
-        if not sentences:
-            empty.append(name)
-        last = max(sentences, default=0)
-        for number, text in sentences.items():
-            if len(text) > limits.MAX_DOCUMENT_SENTENCE_CHARACTERS:
-                what = f"{shown}: sentence {number} of {name} has {len(text):,} characters"
-                raise limits.over_limit(what, "MAX_DOCUMENT_SENTENCE_CHARACTERS", "check its punctuation")
-            rows.append((topic, side, name, number, text, number / last))
-    warn_skipped(shown, "document", "with no text", empty)
-    if not rows:
+        table = table.assign(text=[split_sentences(text, splitting) for text in table["text"]]).explode(
+            "text"
+        )
+        warn_skipped(shown, "document", "with no text", list(table["document"][table["text"].isna()]))
+        table = _numbered(table.dropna())
+    if table.empty:
         raise InputError(f"{shown} holds no sentences; give .txt files or a table of documents.")
-    table = pd.DataFrame(rows, columns=["topic", "side", "document", "sentence", "text", "position"])
+    for row in table[table["text"].str.len() > limits.MAX_DOCUMENT_SENTENCE_CHARACTERS].itertuples():
+        what = f"{shown}: sentence {row.sentence} of {row.document} has {len(str(row.text)):,} characters"
+        raise limits.over_limit(what, "MAX_DOCUMENT_SENTENCE_CHARACTERS", "check its punctuation")
+    table = table[[*NAMES, "sentence", "text"]].astype(dict.fromkeys([*NAMES, "text"], str))
+    table["position"] = table["sentence"] / table.groupby("document")["sentence"].transform("max")
     # For `read_labels` to compare the two cuts. As one string, since pandas copies attrs at every step.
     table.attrs["running_texts"] = json.dumps({} if splitting else running)
     return table.sort_values(["topic", "document", "sentence"], ignore_index=True)

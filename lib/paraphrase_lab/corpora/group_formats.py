@@ -16,7 +16,7 @@ from paraphrase_lab.corpora.columns import (
     source_name,
 )
 from paraphrase_lab.corpora.decoding import decode
-from paraphrase_lab.corpora.skipped import listing, warn, warn_skipped
+from paraphrase_lab.corpora.skipped import listing, skip_rows, warn, warn_skipped
 from paraphrase_lab.corpora.sources import File
 from paraphrase_lab.corpora.tables import is_workbook
 from paraphrase_lab.errors import InputError
@@ -91,9 +91,9 @@ def read_group_table(source: File | pd.DataFrame, columns: Columns | None) -> pd
         warn_skipped(shown, "column", "not named in columns=", unused)
     if "group" not in table:
         return table.assign(group=[f"row-{number}" for number in table.index])
-    filled = (table["text"] != "") | (table["group"] != "")
-    warn_skipped(shown, "row", "with neither group nor text", list(table.index[~filled]))
-    return table[filled].assign(group=fill_down(table[filled], "group", shown).to_numpy())
+    blank = (table["text"] == "") & (table["group"] == "")
+    table = skip_rows(shown, table, blank, "with neither group nor text")
+    return table.assign(group=fill_down(table, "group", shown))
 
 
 def _opaque_name(english: str) -> str:

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,7 +15,7 @@ from paraphrase_lab.corpora.catalogue import checksums, fetch
 from paraphrase_lab.corpora.cells import read_cells
 from paraphrase_lab.corpora.columns import Columns, source_name
 from paraphrase_lab.corpora.group_formats import as_table, read_file, read_group_table
-from paraphrase_lab.corpora.skipped import warn_skipped
+from paraphrase_lab.corpora.skipped import skip_rows, warn_skipped
 from paraphrase_lab.corpora.sources import Source, catalogue_name, list_files, only_file
 from paraphrase_lab.errors import InputError
 
@@ -49,14 +51,11 @@ def _read_named(name: str) -> pd.DataFrame:
         return as_table(read_cells([f for f in list_files(folder, name) if f.suffix == ".cells"]))
     if name == "tatoeba":
         return read_file(list_files(folder / "jpn-eng.zip" / "jpn.txt", name)[0], None)
-    books = [list_files(folder / file, name)[0] for file in checksums(name)]
-    if name.startswith("staple"):
-        return pd.concat(read_file(file, None) for file in books)
-    tables = [read_group_table(book, None) for book in books]
-    return pd.concat(
-        table.assign(group=table["group"].str.replace("row", book.name.stem))
-        for book, table in zip(books, tables, strict=True)
-    )
+    tables = {
+        Path(file).stem: read_file(list_files(folder / file, name)[0], None) for file in checksums(name)
+    }
+    # SNOW's groups are its rows, so those of its two workbooks need telling apart.
+    return pd.concat(table.replace({"group": {"^row": stem}}, regex=True) for stem, table in tables.items())
 
 
 def _normalize(text: str) -> str:
@@ -65,13 +64,8 @@ def _normalize(text: str) -> str:
 
 
 def _tidy(table: pd.DataFrame, shown: str) -> pd.DataFrame:
-    names = {name: _normalize(name) for name in table["group"].unique()}
-    table = table.assign(
-        group=table["group"].map(names), text=[_normalize(text) for text in table["text"].tolist()]
-    )
-    empty = table["text"] == ""
-    warn_skipped(shown, "row", "with no text", list(table.index[empty]))
-    table = table[~empty]
+    table = table.assign(group=table["group"].map(cache(_normalize)), text=table["text"].map(_normalize))
+    table = skip_rows(shown, table, table["text"] == "", "with no text")
     if table.empty:
         raise InputError(f"{shown} holds no sentences; check the file.")
     lengths = table["text"].str.len()
@@ -95,11 +89,7 @@ def _tidy(table: pd.DataFrame, shown: str) -> pd.DataFrame:
         what = f"{shown}: group {sizes.idxmax()!r} has {sizes.max():,} sentences"
         remedy = "check the group column, and remove placeholder sentences that join unrelated groups"
         raise limits.over_limit(what, "MAX_GROUP_SENTENCES", remedy)
-    return (
-        table[[name for name in ("group", "text", "gloss") if name in table]]
-        .astype(str)
-        .reset_index(drop=True)
-    )
+    return table.filter(["group", "text", "gloss"]).astype(str).reset_index(drop=True)
 
 
 def _merged_names(table: pd.DataFrame) -> np.ndarray:

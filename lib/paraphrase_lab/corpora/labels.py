@@ -5,7 +5,8 @@ import json
 import re
 import warnings
 from collections import defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Container
+from functools import partial
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -22,7 +23,7 @@ from paraphrase_lab.corpora.columns import (
     whole_number,
 )
 from paraphrase_lab.corpora.documents import read_documents
-from paraphrase_lab.corpora.skipped import listing, warn, warn_skipped
+from paraphrase_lab.corpora.skipped import listing, refuse_rows, skip_rows, warn, warn_skipped
 from paraphrase_lab.corpora.sources import File, Source, catalogue_name, list_files, only_file
 from paraphrase_lab.errors import InputError, InputWarning
 from paraphrase_lab.files import resource
@@ -82,19 +83,19 @@ def read_labelled(
     *,
     documents_columns: Columns | None = None,
     labels_columns: Columns | None = None,
-    topic: str | None = None,
-    regions: str | Sequence[str] | None = None,
-    encoding: str | None = None,
-    splitting: int | None = None,
+    **options: Any,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Documents and their labels. Where today's cuts would move a typed number, version 0.1's are used."""
-    options: dict[str, Any] = {"columns": documents_columns, "topic": topic, "regions": regions}
-    documents = read_documents(documents_source, **options, encoding=encoding, splitting=splitting)
-    shown, table = _read_source(labels_source, labels_columns, encoding)
+    """Documents and their labels. Where today's cuts would move a typed number, version 0.1's are used.
+
+    `options` are those of `read_documents`; its `encoding` holds for the labels too.
+    """
+    read = partial(read_documents, documents_source, columns=documents_columns, **options)
+    documents = read()
+    shown, table = _read_source(labels_source, labels_columns, options.get("encoding"))
     if recut := list(_renumbering(shown, table, documents)):
         _warn_recut(shown, recut, "So all documents are cut as they were then", "Set")
         with warnings.catch_warnings(action="ignore", category=InputWarning):  # given once already
-            documents = read_documents(documents_source, **options, encoding=encoding, splitting=1)
+            documents = read(splitting=1)
     return documents, _place(shown, table, documents, {}, stored=bool(catalogue_name(labels_source, 2)))
 
 
@@ -106,7 +107,7 @@ def _renumbering(shown: str, table: pd.DataFrame, documents: pd.DataFrame) -> Re
         _document(row[f"document_{side}"], names)
         for row in table[table["label"] != ""].to_dict("records")
         for side in "ab"
-        if not row.get(f"digest_{side}")
+        if not row[f"digest_{side}"]
     }
     ours = "position" in documents and (texts or "running_texts" not in documents.attrs)
     if ours and (untraced := sorted((numbered & names) - texts.keys())):
@@ -143,59 +144,55 @@ def _place(
     digests: dict[str, dict[int, str]] = defaultdict(dict)
     for document, number, text in documents[["document", "sentence", "text"]].itertuples(index=False):
         digests[document][number] = sentence_digest(text)
-    labelled: dict[tuple[str, int, str, int, str], tuple[Any, tuple[str, str, str]]] = {}
-    skipped = defaultdict(list)
+    rows, skipped = {}, defaultdict(list)
     for number, row in zip(table.index, table.to_dict("records"), strict=True):
         where = f"{shown}, row {number}"
         try:
             if not row["label"]:
                 raise _Unplaced("with no label")
-            verdict = (_label(row["label"], where), _half(row.get("half", ""), where), row.get("origin", ""))
+            label, half = _label(row["label"], where), _half(row["half"], where)
             a, b = sorted(_sentence(row, side, digests, renumbering, where, stored) for side in "ab")
+            rows[number] = (*a, *b, label, row["judge"], half, row["origin"])
         except _Unplaced as reason:
             skipped[str(reason)].append(number)
-            continue
-        if a[0] == b[0]:
-            raise InputError(f"{where}: both sentences are from {a[0]}; a pair joins two documents.")
-        first, earlier = labelled.setdefault((*a, *b, row["judge"]), (number, verdict))
-        if earlier[:2] != verdict[:2]:
-            raise InputError(
-                f"{where} contradicts row {first} on the same pair; keep one, or name the judges."
-            )
-        if first != number:
-            skipped["repeating an earlier one"].append(number)
     for why, numbers in skipped.items():
         warn_skipped(shown, "row", why, numbers)
-    if not labelled:
+    if not rows:
         raise InputError(
             f"{shown}: every row is one {' or '.join(skipped)}; give labels for these documents."
         )
-    rows = [(*key[:4], label, key[4], half, origin) for key, (_, (label, half, origin)) in labelled.items()]
-    labels = pd.DataFrame(rows, columns=COLUMNS).sort_values([*COLUMNS[:4], "judge"], ignore_index=True)
-    kinds = _kinds(table, shown) if "kind" in table else {}
-    return labels.assign(kind=[kinds.get(judge, "") for judge in labels["judge"]]) if kinds else labels
+    labels = pd.DataFrame(rows.values(), list(rows), COLUMNS)
+    within = labels.query("document_a == document_b")
+    refuse_rows(shown, within, "both sentences are from {document_a}; a pair joins two documents.")
+    key = [*COLUMNS[:4], "judge"]
+    first = labels.assign(row=labels.index).groupby(key)["row"].transform("first")
+    for number in labels.index[labels.duplicated(key) & ~labels.duplicated([*key, "label", "half"])]:
+        raise InputError(
+            f"{shown}, row {number} contradicts row {first[number]} on the same pair; "
+            "keep one, or name the judges."
+        )
+    labels = skip_rows(shown, labels, labels.duplicated(key), "repeating an earlier one")
+    if kinds := _kinds(table[table["kind"] != ""], shown):
+        labels = labels.assign(kind=[kinds.get(judge, "") for judge in labels["judge"]])
+    return labels.sort_values(key, ignore_index=True)
 
 
-def _kinds(table: pd.DataFrame, shown: str) -> dict[str, str]:
+def _kinds(declared: pd.DataFrame, shown: str) -> dict[str, str]:
     """Whether each judge is a person or a model. A column that says neither is about something else."""
-    written = table[table["kind"] != ""]
-    if not written["kind"].map(bare).isin(KINDS).any():
-        warn_skipped(shown, "column", "that says neither person nor model", ["kind"] * (len(written) > 0))
+    kinds = declared["kind"].map(bare)
+    if not kinds.isin(KINDS).any():
+        warn_skipped(shown, "column", "that says neither person nor model", ["kind"] * (len(kinds) > 0))
         return {}
-    kinds: dict[str, str] = {}
-    for number, judge, kind in written[["judge", "kind"]].itertuples():
-        if bare(kind) not in KINDS or kinds.setdefault(judge, bare(kind)) != bare(kind):
-            raise InputError(
-                f"{shown}, row {number}: the kind is {kind[:40]!r}; give each judge one of {KINDS}."
-            )
-    return kinds
+    wrong = ~kinds.isin(KINDS) | (kinds != kinds.groupby(declared["judge"]).transform("first"))
+    refuse_rows(shown, declared[wrong], f"the kind is {{kind!r:.42}}; give each judge one of {KINDS}.")
+    return dict(zip(declared["judge"], kinds, strict=True))
 
 
 def _read_source(source: Source, columns: Columns | None, encoding: str | None) -> tuple[str, pd.DataFrame]:
-    """What messages call the source, and its rows, each with a judge."""
+    """What messages call the source, and its rows, each with a judge and all of our columns."""
     name = catalogue_name(source, 2, columns)
     if name == "aesop":
-        return name, aesop_labels()
+        return name, aesop_labels().reindex(columns=list(LAYOUT.headings), fill_value="")
     opened: File | pd.DataFrame
     if isinstance(source, pd.DataFrame):
         opened = source
@@ -210,7 +207,7 @@ def _read_source(source: Source, columns: Columns | None, encoding: str | None) 
         )
     table = read_table(opened, LAYOUT, columns)
     if "judge" in table and (table["judge"] != "").any():
-        table["judge"] = fill_down(table, "judge", shown).to_numpy()
+        table["judge"] = fill_down(table, "judge", shown)
     else:
         table["judge"] = opened.name.stem if isinstance(opened, File) else "unnamed"
     for side in "ab":
@@ -219,7 +216,7 @@ def _read_source(source: Source, columns: Columns | None, encoding: str | None) 
                 f"{shown}: none of {table.attrs['unused']} is known as sentence_{side} or digest_{side}; "
                 f"use columns={LAYOUT.example}."
             )
-    return shown, table
+    return shown, table.reindex(columns=list(LAYOUT.headings), fill_value="")
 
 
 def _label(text: str, where: str) -> str:
@@ -251,13 +248,13 @@ def _sentence(
     stored: bool,
 ) -> tuple[str, int]:
     """Stored labels may cover more documents than were given. In a typed file, an unknown name is a slip."""
-    document, digest = _document(row[f"document_{side}"], digests), row.get(f"digest_{side}", "").lower()
+    document, digest = _document(row[f"document_{side}"], digests), row[f"digest_{side}"].lower()
     if document not in digests:
         if stored or digest:
             raise _Unplaced("on a document that was not given")
         near = difflib.get_close_matches(document, digests, n=1, cutoff=0)
         raise InputError(f"{where}: no document is named {document[:80]!r}; the nearest name is {near}.")
-    sentences, written = digests[document], row.get(f"sentence_{side}", "")
+    sentences, written = digests[document], row[f"sentence_{side}"]
     if not digest:
         number = whole_number(written, where)
         if document in renumbering:

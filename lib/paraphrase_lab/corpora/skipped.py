@@ -1,9 +1,11 @@
-"""The one form in which the readers say what they left out."""
+"""The forms in which the readers say what they left out, or why they stop."""
 
 import warnings
 from collections.abc import Sequence
 
-from paraphrase_lab.errors import InputWarning
+import pandas as pd
+
+from paraphrase_lab.errors import InputError, InputWarning
 
 
 def listing(items: Sequence[object], most: int = 3) -> str:
@@ -20,3 +22,14 @@ def warn(message: str, places: Sequence[object] = ()) -> None:
     warning = InputWarning(message)
     warning.places = tuple(map(str, places))
     warnings.warn(warning, stacklevel=3)
+
+
+def skip_rows(source: str, table: pd.DataFrame, unwanted: pd.Series, reason: str) -> pd.DataFrame:
+    warn_skipped(source, "row", reason, list(table.index[unwanted]))
+    return table[~unwanted]
+
+
+def refuse_rows(source: str, rows: pd.DataFrame, cause: str) -> None:
+    """Stop at the first of these rows, if there is one. `cause` may name its cells in braces."""
+    if len(rows):
+        raise InputError(f"{source}, row {rows.index[0]}: {cause.format(**rows.iloc[0])}")

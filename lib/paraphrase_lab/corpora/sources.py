@@ -9,7 +9,7 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
@@ -142,8 +142,6 @@ def _member_name(member: zipfile.ZipInfo) -> str:
     """zipfile reads a name with no UTF-8 flag as CP437, but macOS writes UTF-8 and Japanese Windows CP932."""
     if not member.flag_bits & 0x800:
         for encoding in ("utf-8", "cp932"):
-            try:
+            with suppress(UnicodeError):
                 return member.filename.encode("cp437").decode(encoding)
-            except UnicodeError:
-                continue
     return member.filename
