@@ -8,6 +8,7 @@ Items are a table with `text_a` and `text_b`. Judgements are a table of `key, ju
 - Who judged, and how far they agree: `by_people`, `credit`, `judges_answers`, `kappa`.
 """
 
+# ruff: noqa: F401
 from paraphrase_lab.aliases import released_modules
 from paraphrase_lab.judging.collect import collect, gather, report
 from paraphrase_lab.judging.scales import ADEQUACY, CATEGORY, FRAGMENT
@@ -21,24 +22,5 @@ from paraphrase_lab.judging.verdicts import (
     kappa,
     settle,
 )
-
-__all__ = [
-    "ADEQUACY",
-    "CATEGORY",
-    "FRAGMENT",
-    "by_people",
-    "collect",
-    "conflicts",
-    "credit",
-    "gather",
-    "grades",
-    "judges_answers",
-    "kappa",
-    "keys",
-    "load",
-    "report",
-    "save",
-    "settle",
-]
 
 __path__.append(released_modules(__name__))

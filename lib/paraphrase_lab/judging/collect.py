@@ -135,20 +135,17 @@ def _sheet_for(
             rows, names = sheet.rows, {name.casefold() for name in sheet.rows["judge"]}
             if rows[["value", "natural"]].ne("").to_numpy().any() or names != {judge.casefold()}:
                 continue
-            if sheet.format == 1:  # It lacks some of today's questions.
-                if is_untouched(path):
-                    return write_sheet(path, pending, scale, seed=seed, judge=judge)
-                continue
-            if keep_larger and set(rows["key"]) > set(asked):
+            current = sheet.format == 2  # Format 1 lacks some of today's questions.
+            if current and keep_larger and set(rows["key"]) > set(asked):
                 return path
-            if list(rows["key"]) != asked and is_untouched(path):
-                return write_sheet(path, pending, scale, seed=seed, judge=judge)
-            if set(rows["key"]) == set(asked):
+            if not (current and list(rows["key"]) == asked) and is_untouched(path):
+                break
+            if current and set(rows["key"]) == set(asked):
                 return path
-    paths = (folder / f"{scale.name}-{number:03}.xlsx" for number in count(1))
-    return write_sheet(
-        next(path for path in paths if not path.exists()), pending, scale, seed=seed, judge=judge
-    )
+    else:
+        paths = (folder / f"{scale.name}-{number:03}.xlsx" for number in count(1))
+        path = next(path for path in paths if not path.exists())
+    return write_sheet(path, pending, scale, seed=seed, judge=judge)
 
 
 def collect(

@@ -10,7 +10,7 @@ from paraphrase_lab.corpora.tables import read_rows
 from paraphrase_lab.errors import InputError
 from paraphrase_lab.judging.scales import ADEQUACY, KINDS, NATURAL, Scale
 from paraphrase_lab.judging.sheet_writing import ANSWER, CODE, FORMAT, KIND, NAME, checksum
-from paraphrase_lab.judging.store import ALL_COLUMNS, as_table, judge_name, kind_by_name, known_spelling
+from paraphrase_lab.judging.store import ALL_COLUMNS, as_table, first_spellings, judge_name, kind_by_name
 
 NO_ANSWER = "no answer; fill it in here or on the next sheet."
 
@@ -27,18 +27,20 @@ def _plain(heading: str) -> str:
     return "".join(unicodedata.normalize("NFKC", heading).split()).casefold()
 
 
-def _entries(path: Path, scale: Scale) -> list[tuple[int, list[str]]]:
+def _entries(path: Path, scale: Scale) -> pd.DataFrame:
     """Each row's texts, answers, name, kind and code, wherever the columns and the heading row have moved."""
     headings = [*scale.headings, ANSWER, NAME, CODE]
     rows = read_rows(path)
     for heading_row, cells in rows:
         found = [_plain(cell) for cell in cells]
         if all(_plain(heading) in found for heading in headings):
+            table = pd.DataFrame([row[: len(found)] for _, row in rows], [n for n, _ in rows], found)
             wanted = map(_plain, [*scale.headings, ANSWER, NATURAL.question, NAME, KIND, CODE])
-            columns = [found.index(heading) if heading in found else -1 for heading in wanted]
-            entries = [(n, [row[i] if 0 <= i < len(row) else "" for i in columns]) for n, row in rows]
+            table = table.loc[:, ~table.columns.duplicated()].astype(object).fillna("")
+            table = table.reindex(columns=list(wanted), fill_value="")
+            table.columns = ["a", "b", "typed", "said", "name", "declared", "code"]
             # Above the headings, a row with a code was sorted there; one without is a title.
-            return [(n, entry) for n, entry in entries if n > heading_row or (n < heading_row and entry[-1])]
+            return table[(table.index > heading_row) | (table["code"] != "")].drop(heading_row)
     raise InputError(
         f"{path.name}: its first worksheet lacks some of the headings {', '.join(headings)}; "
         "restore them, or remove the file if it is not a judge's sheet."
@@ -53,16 +55,11 @@ def read_sheet(path: str | Path, scale: Scale) -> Sheet:
     """Read a sheet that `write_sheet` wrote, as xlsx, CSV or TSV and in any row order."""
     path = Path(path)
     entries = _entries(path, scale)
-    names: list[str] = []
-    kinds: dict[str, str] = {}
-    for _, (*_, name, _, _) in entries:
-        if name and known_spelling(judge_name(name), names) not in names:
-            names.append(judge_name(name))
+    names = first_spellings(entries["name"].map(judge_name))
+    entries["name"] = names.replace("", max(names)) if len(set(names) - {""}) == 1 else names
+    kinds = {row.name: kind for row in entries.itertuples() if (kind := _plain(str(row.declared))) in KINDS}
     rows, has_format_1 = [], False
-    for number, (*texts, typed, said, name, declared, code) in entries:
-        judge = known_spelling(judge_name(name), names) or (names[0] if len(names) == 1 else "")
-        if _plain(declared) in KINDS:
-            kinds[judge] = _plain(declared)
+    for number, *texts, typed, said, judge, declared, code in entries.itertuples():
         if not (typed or said or code):
             continue
         key, *checksums = code.split("-")
@@ -82,12 +79,13 @@ def read_sheet(path: str | Path, scale: Scale) -> Sheet:
             note = fault or f"{declared[:40]!r} declares nothing; under {KIND!r}, type person or model."
         elif scale == ADEQUACY and not natural:
             note = fault or (off_scale(said, NATURAL) if said else f"for naturalness, {NO_ANSWER}")
-        rows.append([number, key, judge, value or typed, kind, natural or said, fault, note])
+        rows.append(
+            [number, key, judge, value or typed, kinds.get(judge, kind), natural or said, fault, note]
+        )
 
     table = pd.DataFrame(rows, columns=["row", *ALL_COLUMNS, "fault", "note"])
     begun = table[["value", "natural"]].ne("").to_numpy().any()  # until then, blanks are no problem
     notes = {row.row: row.note for row in table.itertuples() if row.note and begun}
-    table["kind"] = [kinds.get(row.judge, row.kind) for row in table.itertuples()]
     counted = table[table["fault"] == ""]
     for _, copies in counted[counted.duplicated(["key", "judge"], keep=False)].groupby(["key", "judge"]):
         note = f"duplicate of row {copies['row'].iloc[0]}; it counts once."

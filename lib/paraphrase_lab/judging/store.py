@@ -32,11 +32,15 @@ def known_spelling(judge: str, judges: Iterable[str]) -> str:
     return next((name for name in judges if name.casefold() == judge.casefold()), judge)
 
 
+def first_spellings(names: pd.Series) -> pd.Series:
+    return names.groupby(names.map(lambda name: judge_name(name).casefold())).transform("first")
+
+
 def one_spelling(judgements: pd.DataFrame) -> pd.DataFrame:
     """Each judge under their first spelling. Of a key's answers under several, the last spelling's stand."""
     table = judgements.reset_index(drop=True)
     names = table["judge"].fillna("").astype(str)
-    judges = names.groupby(names.map(lambda name: judge_name(name).casefold())).transform("first")
+    judges = first_spellings(names)
     return table.assign(judge=judges)[names == names.groupby([table["key"], judges]).transform("last")]
 
 
@@ -61,20 +65,11 @@ def keys(items: pd.DataFrame, scale: Scale) -> pd.Series:
 
 def as_table(rows: list[list[str]]) -> pd.DataFrame:
     """Sorted judgements, from rows of three or five cells. A judge's last answer to each question wins."""
-    spellings: dict[str, str] = {}
-    kinds: dict[str, str] = {}
-    merged: dict[tuple[str, str], list[str]] = {}
-    for row in rows:
-        key, judge, value, kind, natural = [*row, "", ""][:5]
-        judge = spellings.setdefault(judge.casefold(), judge)
-        kinds[judge] = kind or kinds.get(judge, "")
-        _, old_kind, old_natural = merged.get((key, judge), ["", "", ""])
-        merged[key, judge] = [value, kind or old_kind, natural or old_natural]
-    cells = [
-        [key, judge, value, kind or kinds[judge], natural]  # Declaring once is enough.
-        for (key, judge), (value, kind, natural) in sorted(merged.items())
-    ]
-    return pd.DataFrame(cells, columns=ALL_COLUMNS, dtype=str)
+    table = pd.DataFrame([[*row, "", ""][:5] for row in rows], columns=ALL_COLUMNS, dtype=str)
+    table = table.mask(table == "").assign(judge=first_spellings(table["judge"]))
+    merged = table.groupby(["key", "judge"], as_index=False).last()
+    declared = merged["judge"].map(table.groupby("judge")["kind"].last())  # Declaring once is enough.
+    return merged.fillna({"kind": declared}).fillna("").astype(str)
 
 
 def is_settlement(judgements: pd.DataFrame) -> pd.Series:

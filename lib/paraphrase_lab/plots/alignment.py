@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+import seaborn as sns
 from matplotlib.figure import Figure
 from matplotlib.ticker import FormatStrFormatter, NullFormatter
 
@@ -50,13 +51,9 @@ def alignment_grids(
 def fertility_grid(fertilities: Mapping[str, np.ndarray], title: str) -> Figure:
     shares = np.array([[*row[:5], row[5:].sum()] for row in fertilities.values()])
     figure, axes = new_figure(title, size=(7.5, 1.4 + 0.3 * len(shares)))
-    axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
-    for (y, x), share in np.ndenumerate(shares):
-        axes.text(
-            x, y, f"{share:.2f}", ha="center", va="center", size=8, color="white" if share > 0.6 else "black"
-        )
-    axes.set_xticks(range(6), [*"01234", "5 to 9"])
-    axes.set_yticks(range(len(shares)), map(glossed, fertilities))
+    table = pd.DataFrame(shares, list(map(glossed, fertilities)), [*"01234", "5 to 9"])
+    sns.heatmap(table, ax=axes, cmap="Blues", vmin=0, vmax=1, annot=True, fmt=".2f", cbar=False)
+    axes.tick_params(axis="y", rotation=0)
     axes.set(xlabel="Fertility: the number of long words that it generates", ylabel="Short word")
     return figure
 

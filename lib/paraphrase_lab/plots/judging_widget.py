@@ -1,7 +1,8 @@
 """Judging inside a notebook, one blind item at a time."""
 
 import html
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -22,9 +23,8 @@ class JudgingBox(widgets.VBox):
         self.gather = partial(gather, items, scale, folder, shipped=shipped)
         self.items = blind_items(items, scale)
         self.judge, self.position = "", 0
-        self.answers: dict[str, str] = {}
-        self.natural: dict[str, str] = {}
-        self.clicked: set[str] = set()  # the keys that this judge has in the store
+        self.questions = {"value": scale} | ({"natural": NATURAL} if scale == ADEQUACY else {})
+        self.answers: dict[str, dict] = {}  # by key, this judge's answer to each question
 
         self.name = widgets.Text(description="Your name")
         self.kind = widgets.Dropdown(
@@ -35,75 +35,62 @@ class JudgingBox(widgets.VBox):
         start.on_click(self.start)
         self.page, self.error = widgets.HTML("Type your name and press Start."), widgets.HTML()
         self.buttons: dict[str, widgets.Button] = {}
-        questions = self.question(scale, self.answers)
-        if scale == ADEQUACY:
-            questions += self.question(NATURAL, self.natural)
+        questions = [row for column in self.questions for row in self.question(column)]
         self.back = widgets.Button(description="Back", disabled=True)
         self.back.on_click(lambda _: self.show(self.position - 1))
         # The buttons come before the texts, so that they stay under the pointer whatever the texts' length.
         who = widgets.HBox([self.name, self.kind, start])
         super().__init__([who, *questions, self.back, self.error, self.page])
 
-    def question(self, scale: Scale, answers: dict[str, str]) -> list[widgets.Widget]:
+    def question(self, column: str) -> list[widgets.Widget]:
+        scale = self.questions[column]
         for value in scale.values:
             self.buttons[value] = widgets.Button(description=value, disabled=True)
-            self.buttons[value].on_click(partial(self.answer, answers, value))
+            self.buttons[value].on_click(partial(self.answer, column, value))
         legend = "".join(f"<br><b>{value}</b>: {meaning}" for value, meaning in scale.choices)
         return [widgets.HTML(scale.question + legend), widgets.HBox([self.buttons[v] for v in scale.values])]
 
     def is_done(self, key: str) -> bool:
-        return key in self.answers and (self.scale != ADEQUACY or bool(self.natural.get(key)))
+        return all(map(self.answers.get(key, {}).get, self.questions))
+
+    @contextmanager
+    def showing_errors(self, outcome: str) -> Iterator[None]:
+        try:
+            yield
+        except (InputError, OSError) as error:  # Jupyter would show it only in its log
+            self.error.value = f"<b>{outcome}:</b> {html.escape(str(error))}"
 
     def start(self, _: object = None) -> None:
-        judge = store.judge_name(self.name.value)
-        if not judge:
+        if not (judge := store.judge_name(self.name.value)):
             return
-        try:
+        with self.showing_errors("Cannot start"):
             judgements, _problems = self.gather()
-            stored = store.load(self.path)
-        except (InputError, OSError) as error:
-            self.error.value = f"<b>Cannot start:</b> {html.escape(str(error))}"
-            return
-        self.judge = store.known_spelling(judge, judgements["judge"])
-        own = judgements[judgements["judge"] == self.judge]
-        self.clicked = set(stored["key"][stored["judge"].str.casefold() == judge.casefold()]) & set(
-            own["key"]
-        )
-        for answers, column in ((self.answers, "value"), (self.natural, "natural")):
-            answers.clear()
-            answers.update(zip(own["key"], own[column], strict=True))
-        # Answered items go first, where Back reaches them, and no later item needs skipping.
-        self.items.sort(key=lambda item: not self.is_done(item[0]))
-        self.show(sum(map(self.is_done, self.answers)))
-        self.declare()
+            self.judge = store.known_spelling(judge, judgements["judge"])
+            own = judgements[judgements["judge"] == self.judge]
+            self.answers = {row["key"]: row for row in own.to_dict("records")}
+            # Answered items go first, where Back reaches them, and no later item needs skipping.
+            self.items.sort(key=lambda item: not self.is_done(item[0]))
+            self.show(sum(map(self.is_done, self.answers)))
+            self.declare()
 
     def declare(self, _: object = None) -> None:
         """A judge may say what they are after they have answered."""
         if self.kind.value and store.judge_name(self.name.value).casefold() == self.judge.casefold():
-            self.save(list(self.clicked))
+            with self.showing_errors("Not saved"):
+                stored = store.load(self.path)
+                if len(own := stored[stored["judge"].str.casefold() == self.judge.casefold()]):
+                    store.save(self.path, own.assign(kind=self.kind.value))
 
-    def save(self, keys: list[str]) -> bool:
-        rows = [[k, self.judge, self.answers[k], self.kind.value, self.natural.get(k, "")] for k in keys]
-        try:
-            if rows:
-                store.save(self.path, store.as_table(rows))
-        except (InputError, OSError) as error:  # Jupyter would show it only in its log
-            self.error.value = f"<b>Not saved:</b> {html.escape(str(error))}"
-            return False
-        return True
-
-    def answer(self, answers: dict[str, str], value: str, _: object) -> None:
+    def answer(self, column: str, value: str, _: object) -> None:
         if self.position == len(self.items):  # a second click that arrived before the buttons were disabled
             return
-        key, before = self.items[self.position][0], answers.copy()
-        answers[key] = value
-        if key in self.answers:  # Naturalness alone waits for its grade.
-            if not self.save([key]):
-                answers.clear()
-                answers.update(before)
-                return
-            self.clicked.add(key)
-        self.show(self.position + self.is_done(key))
+        key = self.items[self.position][0]
+        row = self.answers.get(key, {"key": key}) | {column: value}
+        with self.showing_errors("Not saved"):
+            if "value" in row:  # Naturalness alone waits for its grade.
+                store.save(self.path, pd.DataFrame([row]).assign(judge=self.judge, kind=self.kind.value))
+            self.answers[key] = row
+            self.show(self.position + self.is_done(key))
 
     def show(self, position: int) -> None:
         self.position = max(0, position)
@@ -114,7 +101,7 @@ class JudgingBox(widgets.VBox):
             given, page = [], page + " Run the notebook again to use the answers."
         else:
             key, *texts = self.items[self.position]
-            given = [self.answers.get(key), self.natural.get(key)]
+            given = list(map(self.answers.get(key, {}).get, self.questions))
             for heading, text in zip(self.scale.headings, texts, strict=True):
                 page += f"<p style='font-size: 1.2em'><b>{heading}</b><br>{html.escape(text)}</p>"
         for value, button in self.buttons.items():
