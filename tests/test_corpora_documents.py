@@ -183,7 +183,7 @@ def test_documents_are_read_back_in_any_order(essays, random):
 
 @pytest.mark.parametrize(
     ("name", "sides"),
-    [("essays", {"fluent": 30, "learner": 30}), ("argrewrite", {"native": 69, "non-native": 17})],
+    [("essays", {"fluent": 200, "learner": 200}), ("argrewrite", {"native": 69, "non-native": 17})],
 )
 def test_named_essays(public, name, sides):
     public(name)
