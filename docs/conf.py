@@ -1,7 +1,6 @@
 """The book site. Its source folder is the checkout, so the links that work on GitHub work here too."""
 
 import inspect
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -32,6 +31,12 @@ html_extra_path = ["site/index.html"]
 html_sourcelink_suffix = ""
 
 
+def arguments_of(function: Any) -> str:
+    """Without the types, which NumPy spells out over many lines."""
+    given = inspect.signature(function).parameters.values()
+    return str(inspect.Signature([p.replace(annotation=p.empty) for p in given if p.name != "self"]))
+
+
 def entry(kind: str, name: str, value: Any, members: str = "") -> str:
     """The docstrings are Markdown, which autodoc would misread."""
     if kind in ("data", "property"):
@@ -40,7 +45,7 @@ def entry(kind: str, name: str, value: Any, members: str = "") -> str:
         text = inspect.cleandoc(value.__doc__ or "")
         text = "" if text.startswith(f"{value.__name__}(") else text  # A dataclass's only repeats its fields.
         if inspect.isfunction(inspect.unwrap(value.__init__ if kind == "class" else value)):
-            name += re.sub(r"\b(?:[a-z_]+\.)+(?=[A-Za-z])|\bself\b(, )?", "", str(inspect.signature(value)))
+            name += arguments_of(value)
     fence = "````" if kind == "class" else "```"
     return f"{fence}{{py:{kind}}} {name}\n\n{text or ''}\n\n{members}\n{fence}\n"
 
