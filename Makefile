@@ -5,7 +5,7 @@ READY := .venv/.installed
 .PHONY: reproduce test public lab record lint bench site
 
 reproduce: $(READY)
-	$(BIN)/paraphrase-lab run --out runs/default
+	$(BIN)/paraphrase-lab run --check --out runs/default
 
 test: $(READY)
 	$(BIN)/python -m pytest -n 2 --dist loadfile
@@ -13,6 +13,8 @@ test: $(READY)
 public: $(READY)
 	$(BIN)/paraphrase-lab run -p groups tatoeba -p documents aesop --out runs/tatoeba-aesop
 	$(BIN)/paraphrase-lab run -p groups snow -p documents argrewrite --out runs/snow-argrewrite
+	$(BIN)/paraphrase-lab run 01 02 03 04 05 10 -p groups staple-pt --out runs/staple-pt
+	$(BIN)/paraphrase-lab run 01 02 03 04 05 10 -p groups staple-ko --out runs/staple-ko
 
 lab: $(READY)
 	PATH="$(CURDIR)/$(BIN):$$PATH" jupyter lab notebooks

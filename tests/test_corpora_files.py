@@ -39,7 +39,11 @@ def zipped(members):
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [(JAPANESE, e) for e in ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp932", "euc_jp"]]
-    + [(JAPANESE, "iso2022_jp"), (WESTERN, "cp1252"), ("“I’ll go now,” he said.\n", "cp1252")],
+    + [(JAPANESE, "iso2022_jp"), (WESTERN, "cp1252"), ("“I’ll go now,” he said.\n", "cp1252")]
+    + [
+        ("Откройте окно, пожалуйста.\n", "cp1251"),
+        ("창문을 좀 열어 주시겠어요?\n택시를 불러 주세요.\n", "cp949"),
+    ],
 )
 def test_encodings(tmp_path, text, encoding, ending):
     assert read_text(saved(tmp_path, "a.txt", text.replace("\n", ending).encode(encoding))) == text

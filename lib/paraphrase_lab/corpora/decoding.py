@@ -8,8 +8,10 @@ import charset_normalizer
 from paraphrase_lab.corpora.sources import File, list_files, only_file
 from paraphrase_lab.errors import InputError
 
-# Each further code page gets chosen for some files that are in one of these, so the rest must be named.
-ENCODINGS = "utf_8 utf_16 utf_16_le utf_16_be utf_32 cp932 euc_jp iso2022_jp iso2022_jp_ext cp1252".split()
+# Of encodings that fit equally well, the first is taken.
+ENCODINGS = "utf_8 utf_16 utf_32 iso2022_jp iso2022_jp_ext cp1252 cp932 euc_jp mac_roman cp1251 cp949".split()
+ENCODINGS += ["utf_16_le", "utf_16_be"]
+HANDICAPS = {"cp1251": 0.05, "cp949": 0.11}  # A few lines of Japanese can pass for these.
 REMEDY = "save it as UTF-8 text or xlsx, or name its encoding, as in encoding='cp1251'"
 
 
@@ -40,7 +42,13 @@ def _detect(data: bytes) -> str:
     if len(sound) - len(sound.encode("ascii", "ignore")) > 3 * (len(data) - len(sound.encode())):
         return "utf-8"  # Nearly all that is not ASCII is UTF-8.
     # All of the file in one chunk, since samples would miss an essay's one curly quote.
-    match = charset_normalizer.from_bytes(
+    matches = charset_normalizer.from_bytes(
         data, steps=1, chunk_size=len(data), threshold=0.5, cp_isolation=ENCODINGS, preemptive_behaviour=False
-    ).best()
-    return match.encoding if match else "utf-8"  # which then fails, and tells the line
+    )
+    # Its own `best` would read most essays in Windows-1252 as Mac Roman.
+    fits = [
+        (match.chaos + HANDICAPS.get(name, 0), ENCODINGS.index(name))
+        for match in matches
+        for name in match.could_be_from_charset
+    ]
+    return ENCODINGS[min(fits)[1]] if fits else "utf-8"  # which then fails, and tells the line

@@ -13,19 +13,22 @@ VERDICT_MARKS = {"supported": (BLUE, "o"), "contradicted": (RED, "X"), "inconclu
 
 
 def forest_figure(claims: pd.DataFrame, title: str) -> Figure:
-    """A panel per `claim` (`bound`, `unit`), and a row per `corpus` (an estimate and a `verdict`)."""
-    panels = dict(list(claims.groupby("claim", sort=False)))
+    """A panel for each main claim of `weigh_claims`, with a row for each corpus that measured it."""
+    shown = claims[(claims["headline"] != "") & (claims["why"] != "not measured")]
+    panels = dict(list(shown.groupby("headline", sort=False)))
     heights = [len(rows) + 0.4 for rows in panels.values()]
     size = WIDTH, 1.1 + 0.66 * len(panels) + 0.16 * sum(heights)
     figure, column = new_figure(title, len(panels), 1, size, height_ratios=heights, squeeze=False)
     for axes, (claim, rows) in zip(column.flat, panels.items(), strict=True):
         for y, row in enumerate(rows.itertuples()):
             colour, marker = VERDICT_MARKS.get(row.verdict, (GREY, "."))
-            axes.plot([row.low, row.high], [y, y], color=colour)
-            axes.plot(row.value, y, marker, color=colour, markersize=5)
+            axes.plot(row.estimate[1:], [y, y], color=colour)
+            axes.plot(row.estimate.value, y, marker, color=colour, markersize=5)
+        names = [fill(name.replace(", model-labelled", ""), 28) for name in rows["corpus"]]
         axes.axvline(rows["bound"].iloc[0], color=GREY, linestyle="--", linewidth=1)
-        axes.set(yticks=range(len(rows)), yticklabels=rows["corpus"], ylim=(len(rows) - 0.4, -0.6))
-        axes.set_title(claim, loc="right", fontweight="bold")
+        axes.set(yticks=range(len(rows)), yticklabels=names, ylim=(len(rows) - 0.4, -0.6))
+        axes.set_title(claim, loc="right", color=BLUE)
+        axes.locator_params("x", nbins=5)
         axes.set_xlabel(rows["unit"].iloc[0], labelpad=1)
     marks = VERDICT_MARKS | {"shown without a verdict": (GREY, ".")}
     keys = [Line2D([], [], color=colour, marker=marker) for colour, marker in marks.values()]

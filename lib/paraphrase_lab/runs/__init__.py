@@ -11,8 +11,9 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
         "display": ["written"],
         "inputs": ["judgement_places", "read_lines", "shipped"],
         "labelling": ["read_gold"],
-        "report": ["figures_table", "gather_sources", "of_part", "values_table"],
+        "report": ["figures_table", "gather_sources", "of_part", "value_at", "values_table"],
         "results": ["lookup", "read_results", "records"],
+        "verdicts": ["weigh_claims"],
         "runner": ["run_notebooks"],
     },
 )

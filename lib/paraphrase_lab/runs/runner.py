@@ -6,6 +6,7 @@ import logging
 import sys
 import time
 import warnings
+from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed, wait
 from contextlib import suppress
@@ -64,19 +65,23 @@ def run_notebooks(
     out, stop = Path(given.get("out") or defaults.get("out") or Parameters().out), Event()
     earlier_backups = set(out.glob("backups/**/*.*"))
 
-    def run_lane(lane: list[Path]) -> None:
-        for path in lane:
-            if not stop.is_set():
-                start = time.monotonic()
-                execute(path, {name: given[name] for name in given if name in declared[path]}, RunFolder(out))
-                tell(f"{path.stem}: done in {time.monotonic() - start:.0f} s")
+    def work_through(take: Callable[[], Path]) -> None:
+        while not stop.is_set():
+            try:
+                path, start = take(), time.monotonic()
+            except IndexError:
+                return
+            execute(path, {name: given[name] for name in given if name in declared[path]}, RunFolder(out))
+            tell(f"{path.stem}: done in {time.monotonic() - start:.0f} s")
 
-    report = [path for path in paths if "runs" in declared[path]]  # It reads what the others wrote.
+    report = deque(path for path in paths if "runs" in declared[path])  # It reads what the others wrote.
     first = [path for path in paths if "groups" in declared[path] and path not in report]
-    second = [path for path in paths if path not in first + report]
+    second = [path for path in paths if path not in [*first, *report]]
+    # A worker starts at each end, so that a part's notebooks run in order and share their slow stages.
+    queue = deque(first + second[::-1])
     try:
-        for lanes in ([first, second], [report]):
-            _in_parallel(run_lane, lanes, stop)
+        _in_parallel(work_through, [queue.popleft] * bool(first) + [queue.pop] * bool(second), stop)
+        _in_parallel(work_through, [report.popleft], stop)
     finally:
         for backup in sorted(set(out.glob("backups/**/*.*")) - earlier_backups):
             tell(f"A file of yours was in the way, and is now {backup}.")
@@ -115,7 +120,7 @@ def _read_inputs(parameters: Parameters) -> None:
             read_lines(parameters.sentences, parameters.encoding)
 
 
-def _in_parallel(work: Callable[[list[Path]], None], lanes: list[list[Path]], stop: Event) -> None:
+def _in_parallel(work: Callable[[Any], None], lanes: list[Any], stop: Event) -> None:
     """After a failure no further notebook starts. Ctrl-C also kills the kernels, with their workers."""
     with ThreadPoolExecutor() as pool:
         running = [pool.submit(work, lane) for lane in lanes]
