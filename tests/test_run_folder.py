@@ -159,7 +159,7 @@ def test_users_text_stays_text_on_the_screen(monkeypatch):
 
 
 def test_dollars_are_drawn_as_typed_and_the_pdf_embeds_japanese(tmp_path):
-    title = r"窓: it costs $5_{ or \frac $10"
+    title = r"窓 창문: it costs $5_{ or \frac $10"
     tree = lab.shortening.build_tree(["pay $5^ or $6_", "pay $5"], "en")
     figure = lab.plots.dendrogram(tree, 3, title)
     recorder(tmp_path).figure(figure, "tree")
@@ -167,7 +167,7 @@ def test_dollars_are_drawn_as_typed_and_the_pdf_embeds_japanese(tmp_path):
     figure.savefig(drawn, format="svg")
     assert title in drawn.getvalue() and "pay $5^ or $6_" in drawn.getvalue()
     pdf = (tmp_path / "figures/01_tree.pdf").read_bytes()
-    assert b"IPAexGothic" in pdf and b"/FontFile2" in pdf and b"/Type3" not in pdf
+    assert b"IPAexGothic" in pdf and b"NanumGothic" in pdf and b"/FontFile2" in pdf and b"/Type3" not in pdf
 
 
 def test_a_long_note_is_a_count_three_examples_and_a_file(tmp_path, capsys):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from itertools import cycle
+from textwrap import fill
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from paraphrase_lab.plots.theme import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, new_figure
+from paraphrase_lab.plots.theme import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, WIDTH, new_figure
 from paraphrase_lab.shortening.clustering import Tree
 
 _MOST_LABELS = 60
@@ -32,7 +33,7 @@ def dendrogram(tree: Tree, threshold: float, title: str) -> Figure:
             colour[each] = shade
             below += tree.children(each)
     labelled = n <= _MOST_LABELS
-    figure, axes = new_figure(title, size=(9.5, 1.7 + 0.24 * n if labelled else 6))
+    figure, axes = new_figure(title, size=(WIDTH, 1.9 + 0.3 * n if labelled else 5))
     brackets = [
         [(height[a], row[a]), (height[node], row[a]), (height[node], row[b]), (height[b], row[b])]
         for node in range(n, 2 * n - 1)
@@ -40,14 +41,15 @@ def dendrogram(tree: Tree, threshold: float, title: str) -> Figure:
     ]
     axes.add_collection(LineCollection(brackets, colors=colour[n:], linewidths=1.5 if labelled else 0.5))
     label = f"cut: mean distance inside is below {threshold:g}" + (
-        "; ★ the cluster's shortest" if labelled else ""
+        "\n★ the cluster's shortest" if labelled else ""
     )
     axes.scatter(height[taken], row[taken], c="black", s=25, zorder=3, label=label)
     axes.set(xlim=(1.05 * max(height.max(), 1), 0), ylim=(n - 0.5, -0.5), yticks=[])
-    axes.set_xlabel("Average edit distance between the two merged clusters (words)")
+    axes.set_xlabel("Mean edit distance\nbetween merged clusters")
     axes.spines["left"].set_visible(False)
     for place, leaf in enumerate(order if labelled else []):
-        text = tree.sentences[leaf] if len(tree.sentences[leaf]) <= 45 else tree.sentences[leaf][:44] + "…"
+        width = 22 if max(tree.sentences[leaf]) > "\u2e7f" else 42  # Japanese and Korean are twice as wide.
+        text = fill(tree.sentences[leaf], width, max_lines=2, placeholder="…")
         axes.annotate(
             text + " ★" * (leaf in shortest),
             (0, place),
@@ -56,6 +58,7 @@ def dendrogram(tree: Tree, threshold: float, title: str) -> Figure:
             va="center",
             color=colour[leaf],
             size=9,
+            linespacing=0.9,
             annotation_clip=False,
         )
     figure.legend(loc="outside lower center")
@@ -73,17 +76,18 @@ def length_histograms(lengths: Mapping[str, pd.Series], title: str) -> Figure:
 
 
 def threshold_sweep(sweep: pd.DataFrame, chosen: float, title: str) -> Figure:
-    figure, (left, right) = new_figure(title, 1, 2, (9, 3.6))
+    figure, (top, bottom) = new_figure(title, 2, 1, (WIDTH, 5), sharex=True)
     for axes, column, label in (
-        (left, "kept", "Possible pairs kept"),
-        (right, "compression", "Compression of the pairs"),
+        (top, "kept", "Possible pairs kept"),
+        (bottom, "compression", "Compression of the pairs"),
     ):
         axes.plot(sweep.index, sweep[column], "o-", color=BLUE)
-        axes.set(xlabel="Threshold (mean edit distance in a cluster)", ylabel=label, ylim=(0, None))
+        axes.set(ylabel=label, ylim=(0, None))
         axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
         if np.isfinite(chosen):
             axes.axvline(chosen, color=GREY, linestyle=":", label="this run")
-    right.axhline(0.32, color=ORANGE, linestyle="--", label="the paper's 32%")
-    right.set_ylim(0, max(0.36, 1.1 * sweep["compression"].max()))
-    figure.legend(*right.get_legend_handles_labels(), loc="outside lower center", ncols=2)
+    bottom.axhline(0.32, color=ORANGE, linestyle="--", label="the paper's 32%")
+    bottom.set_xlabel("Threshold (mean edit distance in a cluster)")
+    bottom.set_ylim(0, max(0.36, 1.1 * sweep["compression"].max()))
+    figure.legend(*bottom.get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return figure

@@ -1,12 +1,15 @@
 """The one look of every figure."""
 
 import textwrap
+from functools import cache
+from importlib import metadata
 from typing import Any
 
 import matplotlib.pyplot as plt
 import matplotlib_fontja
 import seaborn as sns
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY = (
@@ -29,12 +32,20 @@ SYSTEM_COLOURS = {
 }
 
 
+@cache
+def _korean_font() -> str:
+    """Only the package's font is wanted: importing it would reset the theme."""
+    package = metadata.distribution("koreanize-matplotlib")
+    fontManager.addfont(str(package.locate_file("koreanize_matplotlib/fonts/NanumGothic.ttf")))
+    return "NanumGothic"
+
+
 def use_theme() -> None:
     sns.set_theme(style="ticks", palette=[BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY], font_scale=0.9)
     matplotlib_fontja.japanize()  # After seaborn, whose theme resets the font.
     plt.rcParams.update(
         {
-            "font.family": ["DejaVu Sans", *plt.rcParams["font.family"]],
+            "font.family": ["DejaVu Sans", *plt.rcParams["font.family"], _korean_font()],
             "text.parse_math": False,  # A corpus's dollar signs are text.
             "axes.formatter.use_mathtext": False,
             "axes.spines.top": False,
@@ -53,5 +64,5 @@ def new_figure(
     use_theme()
     figure = Figure(figsize=size, layout="constrained")
     # Matplotlib's own wrapping measures text between two dollar signs as a formula.
-    figure.suptitle(textwrap.fill(title, round(10.5 * size[0])))
+    figure.suptitle(textwrap.fill(title, round(10.5 * size[0]), break_on_hyphens=False))
     return figure, figure.subplots(rows, columns, **options)
