@@ -58,7 +58,7 @@ def _check(options: Namespace) -> None:
         row["student"] = f"{files[path]} ({os.path.relpath(path)})" if twice else files[path]
     rows = pd.DataFrame(marked, dtype=object).map(_printable, na_action="ignore").groupby("student")
     table = rows.first().drop(columns="notes").sort_index(axis=1, key=lambda c: c.str[:2], kind="stable")
-    table = table.fillna("not handed in").assign(correct=table.eq("correct").sum(axis=1))
+    table = table.fillna("not handed in").assign(correct=table.eq("correct").sum(axis=1).astype(int))
     with options.out.open("xb") as file:
         file.write(spreadsheet_csv(table.assign(notes=rows["notes"].agg(" ".join).str.strip()), index=True))
     print(f"Students: {len(table)}. Notebooks: {len(files)}. The marks are in {options.out}.")

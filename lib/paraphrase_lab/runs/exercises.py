@@ -69,7 +69,7 @@ def program_for(expression: str, cells: Iterable[str]) -> tuple[str, ...]:
     """The statements of these cells that `expression` depends on, then itself. No experiment is rerun."""
     statements: list[tuple[str, set[str], set[str]]] = []
     for cell in cells:
-        with suppress(SyntaxError, ValueError):  # Jupyter would run none of that cell either.
+        with suppress(Exception):  # Jupyter would run none of a cell that does not compile either.
             statements += [_effects(line) for line in ast.parse(re.sub(r"(?m)^[%!].*", "", cell)).body]
     needed, known = _globals_read(symtable.symtable(expression, "", "eval")), set[str]()
     while needed != known:
