@@ -1,9 +1,15 @@
-"""`make record`: from empty caches, compute every corpus's record in figures/, then render the notebooks."""
+"""`make record`: from empty caches, compute every corpus's record in figures/, then render the notebooks.
+
+`python tools/record.py aesop snow` records those corpora alone, and `python tools/record.py notebooks` the
+bundled corpora and the notebooks.
+"""
 
 import json
 import os
 import shutil
+import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import chdir
 from pathlib import Path
 from typing import Any
@@ -11,14 +17,23 @@ from typing import Any
 import nbformat
 from readme import refresh_tables
 
+from paraphrase_lab.files import write_text
 from paraphrase_lab.runs.notebooks import all_notebooks
-from paraphrase_lab.runs.results import read_results, write_results
+from paraphrase_lab.runs.results import read_results, results_text
 from paraphrase_lab.runs.runner import run_notebooks
 
 ROOT = Path(__file__).resolve().parents[1]
-# The bundled corpora go last, because their notebooks display the others' records.
-PUBLIC = [{"groups": "tatoeba", "documents": "aesop"}, {"groups": "snow", "documents": "argrewrite"}]
-OVERVIEWS = ["00", "12"]  # They compute nothing on a corpus, and display all six records.
+PART_1, PART_2 = ["01", "02", "03", "04", "05", "10"], ["06", "07", "08", "09", "11"]
+OVERVIEWS = ["00", "12"]  # They compute nothing on a corpus, and display every record.
+# The records hold the slow and optional steps, which the default run only displays.
+PUBLIC: dict[str, dict[str, Any]] = {
+    "tatoeba": {"groups": "tatoeba", "ablations": True},
+    "snow": {"groups": "snow", "ablations": True},
+    "staple-ko": {"groups": "staple-ko"},
+    "staple-pt": {"groups": "staple-pt"},
+    "aesop": {"documents": "aesop", "embeddings": True, "fragments": True},
+    "argrewrite": {"documents": "argrewrite", "embeddings": True},
+}
 WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
@@ -30,7 +45,7 @@ def keep_record(run: Path) -> None:
         own = {number: entry for number, entry in entries.items() if entry["corpus"]["name"] == name}
         folder = ROOT / "figures" / name
         shutil.rmtree(folder, ignore_errors=True)
-        write_results(folder / "results.json", own)
+        write_text(folder / "results.json", results_text(own))
         for figure in (figure for entry in own.values() for figure in entry["figures"]):
             shutil.copyfile(run / "figures" / figure, folder / figure)
 
@@ -52,18 +67,22 @@ def publish(executed: Path, target: Path) -> None:
     nbformat.write(nbformat.reads(json.dumps(notebook), as_version=4), target)
 
 
-def main() -> None:
-    computed = [number for number in all_notebooks() if number not in OVERVIEWS]
-    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+def record(name: str) -> None:
+    notebooks = PART_1 if "groups" in PUBLIC[name] else PART_2
+    keep_record(run_notebooks(notebooks, {**PUBLIC[name], "out": name}, lambda line: print(name, line)))
+
+
+def main(names: list[str]) -> None:
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch), ThreadPoolExecutor(2) as pool:
         os.environ |= {"PARAPHRASE_LAB_MEMO": f"{scratch}/memo", "NUMBA_CACHE_DIR": f"{scratch}/numba"}
-        for parameters in PUBLIC:
-            keep_record(run_notebooks(computed, {**parameters, "out": parameters["groups"]}, print))
-        keep_record(run_notebooks(computed, {}, print))
-        run = run_notebooks(OVERVIEWS, {}, print)
-        for path in all_notebooks().values():
-            publish(run / "notebooks" / path.name, path)
+        list(pool.map(record, [name for name in names if name != "notebooks"]))
+        if "notebooks" in names:  # They go last, because they display the other records.
+            keep_record(run_notebooks(PART_1 + PART_2, {}, print))
+            run = run_notebooks(OVERVIEWS, {}, print)
+            for path in all_notebooks().values():
+                publish(run / "notebooks" / path.name, path)
     refresh_tables()
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:] or [*PUBLIC, "notebooks"])

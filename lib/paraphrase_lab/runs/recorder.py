@@ -97,7 +97,7 @@ class Recorder:
         figure.savefig(drawing, format="pdf", metadata={"CreationDate": None})
         self.save(f"figures/{self.name}_{name}.pdf", drawing.getvalue())
         path = self.save(f"figures/{self.name}_{name}.png", picture.getvalue())
-        display(Image(picture.getvalue(), alt=name.replace("_", " ")))
+        display(Image(picture.getvalue(), metadata={"alt": name.replace("_", " ")}))
         if publish and path.name not in self._entry["figures"]:
             self._entry["figures"].append(path.name)
 
@@ -106,7 +106,7 @@ class Recorder:
         path = resource("figures", corpus, f"{self.name}_{name}.png")
         if corpus != self.corpus and path.is_file():
             say(f"For comparison, the recorded figure of {corpus}:")
-            display(Image(path.read_bytes(), alt=f"{name.replace('_', ' ')} on {corpus}"))
+            display(Image(path.read_bytes(), metadata={"alt": f"{name.replace('_', ' ')} on {corpus}"}))
 
     def save(self, name: str, content: bytes | str) -> Path:
         """Write any file, named by its path in the run folder."""

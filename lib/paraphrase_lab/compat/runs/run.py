@@ -106,7 +106,7 @@ class Run:
         path = self._folder.write(f"figures/{self.number}_{name}.png", picture, self.number)
         self._name_backups()
         plt.close(figure)
-        display(Image(picture, alt=name.replace("_", " ")))
+        display(Image(picture, metadata={"alt": name.replace("_", " ")}))
         if publish and path.name not in self._entry["figures"]:
             self._entry["figures"].append(path.name)
 
@@ -115,7 +115,7 @@ class Run:
         path = resource("figures", corpus, f"{self.number}_{name}.png")
         if corpus != self.corpus and path.is_file():
             say(f"For comparison, the recorded figure of {corpus}:")
-            display(Image(path.read_bytes(), alt=f"{name.replace('_', ' ')} on {corpus}"))
+            display(Image(path.read_bytes(), metadata={"alt": f"{name.replace('_', ' ')} on {corpus}"}))
 
     def save_table(self, table: pd.DataFrame, name: str, *, index: bool = False) -> Path:
         """Write a CSV file that Excel opens as UTF-8, with an apostrophe before text that it would run."""
