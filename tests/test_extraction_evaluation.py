@@ -26,7 +26,7 @@ from paraphrase_lab.extraction.evaluation import (
 from paraphrase_lab.extraction.features import pair_features
 from paraphrase_lab.extraction.fragments import fragments
 from paraphrase_lab.extraction.labelled import settled_pairs, with_similarities
-from paraphrase_lab.extraction.order import link_log_odds
+from paraphrase_lab.extraction.order import link_log_odds, one_to_one_chances
 from paraphrase_lab.extraction.sampling import gold_sample
 from paraphrase_lab.extraction.similarity import SYSTEMS
 
@@ -156,7 +156,15 @@ def test_link_probabilities_equal_a_sum_over_every_path(skips):
     assert np.allclose(expit(link_log_odds(evidence, merge=0.3, skips=skips)), through / total, atol=2e-4)
 
 
+@pytest.mark.parametrize("shape", [(1, 1), (1, 5), (7, 4)])
+def test_one_to_one_chances_are_those_of_paths_that_never_merge(shape):
+    evidence = np.random.default_rng(0).normal(size=shape)
+    expected = expit(link_log_odds(evidence, merge=1e-12, skips=True))
+    assert np.allclose(one_to_one_chances(np.exp(evidence)), expected, atol=2e-4)
+
+
 def test_long_documents_do_not_overflow():
+    assert np.allclose(one_to_one_chances(np.exp(30 * np.eye(400) - 5)), np.eye(400))
     assert (np.diag(link_log_odds(30 * np.eye(400) - 5, merge=1, skips=False)) > 5).all()
 
 

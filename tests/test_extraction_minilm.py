@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -11,6 +12,8 @@ import pytest
 from paraphrase_lab import Extractor, InputError, read_documents, similarity
 from paraphrase_lab.extraction import minilm
 from paraphrase_lab.extraction.candidates import Candidates
+from paraphrase_lab.extraction.combined import Combined
+from paraphrase_lab.extraction.features import MINILM_FEATURES, pair_features
 from paraphrase_lab.extraction.mining import find_paraphrases
 
 needs_extra = pytest.mark.skipif(not find_spec("onnxruntime"), reason="the extra embeddings is not installed")
@@ -62,6 +65,20 @@ def test_combined_minilm_extracts_what_it_scores_in_any_blocks(tmp_path):
     found = model.extract(documents, score_threshold=0)
     assert model.combined.weights["minilm"] > 0 and np.allclose(found.score, model.score(documents, found))
     assert found.equals(model.extract(documents, score_threshold=0, block_size=2))
+    ordered = replace(model, combined=Combined(dict.fromkeys(MINILM_FEATURES, 0.1), 0))
+    found = ordered.extract(documents, score_threshold=0)
+    assert np.allclose(found.score, ordered.score(documents, found))
+    assert found.equals(ordered.extract(documents, score_threshold=0, block_size=2))
+
+
+@needs_extra
+def test_chunks_link_both_parts_of_a_split_sentence():
+    texts = [f"{ONE[0][:-1]}, because {ONE[1].lower()}", ONE[2], *OTHER[:2], ""]
+    sentences = pd.DataFrame({"document": list("aabbb"), "text": texts})
+    a, b = np.array([[0, 0, 0, 1, 1, 1], [2, 3, 4, 2, 3, 4]])
+    found = pair_features(sentences, a, b, minilm=True)
+    assert (found.better_covered > 0.5).tolist() == [True, True, False, False, False, False]
+    assert (found.worse_covered[:2] < 0.6).all()  # Each part tells half of the long sentence.
 
 
 @needs_extra

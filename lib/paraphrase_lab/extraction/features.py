@@ -11,8 +11,8 @@ from scipy.special import expit
 
 from paraphrase_lab.aliases import released_names
 from paraphrase_lab.errors import InputError
-from paraphrase_lab.extraction.minilm import embed
-from paraphrase_lab.extraction.order import link_log_odds
+from paraphrase_lab.extraction.minilm import embed_with_chunks
+from paraphrase_lab.extraction.order import link_log_odds, one_to_one_chances
 from paraphrase_lab.extraction.similarity import (
     Encoded,
     Vectors,
@@ -40,9 +40,10 @@ MINILM_GROUPS = {
     "MiniLM": ["minilm", "centred"],
     "MiniLM's margins": ["better_centred", "worse_centred", "better_joint", "worse_joint"],
     "margins in order": ["better_in_order", "worse_in_order"],
+    "chunks in order": ["chunk_links", "better_covered", "worse_covered"],
 }
 MINILM_FEATURES = [name for names in MINILM_GROUPS.values() for name in names]
-ALL_ORDER_FEATURES = [*ORDER_FEATURES, *MINILM_GROUPS["margins in order"]]
+ALL_ORDER_FEATURES = [*ORDER_FEATURES, *MINILM_GROUPS["margins in order"], *MINILM_GROUPS["chunks in order"]]
 MAX_DOCUMENT_SENTENCES = 2000  # Every feature is a matrix over two whole documents.
 _PERSONAL = {"i", "me", "my", "we", "you", "your"}
 
@@ -55,10 +56,13 @@ class Documents:
     document: np.ndarray
     lengths: np.ndarray
     personal: np.ndarray
+    chunks: list[np.ndarray]  # Empty without MiniLM.
 
     def __getitem__(self, rows: slice) -> "Documents":
         vectors = tuple(each[rows] for each in self.vectors)
-        return Documents(vectors, self.document[rows], self.lengths[rows], self.personal[rows])
+        return Documents(
+            vectors, self.document[rows], self.lengths[rows], self.personal[rows], self.chunks[rows]
+        )
 
     @property
     def edges(self) -> np.ndarray:
@@ -78,10 +82,12 @@ def encode_documents(sentences: pd.DataFrame, *, minilm: bool = False) -> Docume
             'divide it into chapters, or use another measure than "combined".'
         )
     tokens = [words(text) for text in sentences.text]
-    meaning = _meaning(sentences.text.tolist(), document) if minilm else ()
+    embedded = embed_with_chunks(sentences.text.tolist()) if minilm else []
+    meaning = _meaning(np.array([whole for whole, _ in embedded]), document) if minilm else ()
     vectors = tfidf(tokens), bleu(tokens), _rare_pieces(tokens, document), *meaning
     lengths = np.array([len(sentence) + 1 for sentence in tokens])  # The 1 stands for the full stop.
-    return Documents(vectors, document, lengths, np.array([bool(_PERSONAL & set(s)) for s in tokens]))
+    personal = np.array([bool(_PERSONAL & set(sentence)) for sentence in tokens])
+    return Documents(vectors, document, lengths, personal, [chunks for _, chunks in embedded])
 
 
 def block_features(a: Documents, b: Documents) -> Iterator[tuple[str, np.ndarray]]:
@@ -108,6 +114,10 @@ def block_features(a: Documents, b: Documents) -> Iterator[tuple[str, np.ndarray
     if meaning:
         in_order = _both_margins(joint + (full + skipping) / 2, a, b)
         yield from zip(MINILM_GROUPS["margins in order"], in_order, strict=True)
+        links = _chunk_links(a, b)
+        covered = links / _counts(a.chunks)[:, None], links / _counts(b.chunks)
+        chunks = np.log(links + 0.01), np.maximum(*covered), np.minimum(*covered)
+        yield from zip(MINILM_GROUPS["chunks in order"], chunks, strict=True)
 
 
 def pair_features(
@@ -175,11 +185,34 @@ def _neighbours(scores: np.ndarray, a: Documents, b: Documents) -> np.ndarray:
     return np.pad(scores[:-1, :-1] * goes_on, (1, 0)) + np.pad(scores[1:, 1:] * goes_on, (0, 1))
 
 
-def _meaning(texts: list[str], document: np.ndarray) -> tuple[Encoded, Encoded]:
+def _meaning(vectors: np.ndarray, document: np.ndarray) -> tuple[Encoded, Encoded]:
     """MiniLM's vectors, and the same less their document's mean: what a sentence adds to its story."""
-    vectors = embed(texts)
     documents = np.split(vectors, np.flatnonzero(np.diff(document)) + 1)
     return cosines(vectors), cosines(np.vstack([centred(each, each) for each in documents]))
+
+
+def _chunk_links(a: Documents, b: Documents) -> np.ndarray:
+    """How many links to expect between two sentences' chunks, when chunks are aligned one to one in order.
+
+    Retellers put their full stops in different places. Chunks can match across a split or a merge.
+    """
+    rows, columns = ([_centred_chunks(each.chunks[span]) for span in each.spans()] for each in (a, b))
+
+    def links(x: tuple[Encoded, np.ndarray], y: tuple[Encoded, np.ndarray]) -> np.ndarray:
+        chances = one_to_one_chances(np.exp(8 * x[0].against(y[0]) - 1.5))
+        return np.add.reduceat(np.add.reduceat(chances, x[1]), y[1], axis=1)
+
+    return np.block([[links(x, y) for y in columns] for x in rows])
+
+
+def _centred_chunks(chunks: list[np.ndarray]) -> tuple[Encoded, np.ndarray]:
+    """One document's chunks less their mean, and where each sentence's chunks start."""
+    vectors, counts = np.vstack(chunks, dtype=float), _counts(chunks)
+    return cosines(centred(vectors, vectors)), np.cumsum(counts) - counts
+
+
+def _counts(chunks: list[np.ndarray]) -> np.ndarray:
+    return np.array([len(sentence) for sentence in chunks])
 
 
 def _rare_pieces(sentences: list[list[str]], document: np.ndarray) -> Vectors:

@@ -17,13 +17,20 @@ FILES = ("onnx/model.onnx", "tokenizer.json")  # The fp32 file: the int8 one dep
 VARIABLE = "PARAPHRASE_LAB_MINILM"
 DIMENSIONS = 384
 MAX_TOKENS = 256
+CHUNK_TOKENS = 8
+MAX_CHUNKS = 8
 
 
 def embed(texts: Sequence[str]) -> np.ndarray:
     """A unit vector for each text: the mean of its tokens' vectors."""
+    return np.reshape([whole for whole, _ in embed_with_chunks(texts)], (len(texts), DIMENSIONS))
+
+
+def embed_with_chunks(texts: Sequence[str]) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Each text's unit vector, and the mean vector of each of its chunks: even runs of about eight tokens."""
     from paraphrase_lab.compiled import in_threads  # `similarity` does not otherwise wait for numba.
 
-    return np.reshape(in_threads(_model(*model_files()), map(normalise, texts)), (len(texts), DIMENSIONS))
+    return in_threads(_model(*model_files()), map(normalise, texts))
 
 
 def checksum() -> str:
@@ -61,7 +68,7 @@ def _downloaded() -> list[Path]:
 
 
 @cache
-def _model(weights: Path, vocabulary: Path) -> Callable[[str], np.ndarray]:
+def _model(weights: Path, vocabulary: Path) -> Callable[[str], tuple[np.ndarray, np.ndarray]]:
     import onnxruntime
     from tokenizers import Tokenizer, Truncation
 
@@ -76,13 +83,16 @@ def _model(weights: Path, vocabulary: Path) -> Callable[[str], np.ndarray]:
         ) from error
 
     @lru_cache(maxsize=100_000)
-    def vector(text: str) -> np.ndarray:
+    def vectors(text: str) -> tuple[np.ndarray, np.ndarray]:
         """One sentence in one thread, so that neither its company nor the cores can change a digit."""
         ids = np.array(
             [tokenizer.encode(text, padding=None, truncation=Truncation(MAX_TOKENS)).ids], np.int64
         )
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        mean = session.run(None, inputs)[0][0].mean(axis=0, dtype=float)
-        return mean / np.linalg.norm(mean)
+        tokens = session.run(None, inputs)[0][0]
+        mean = tokens.mean(axis=0, dtype=float)
+        inner = tokens[1:-1] if len(tokens) > 2 else tokens  # Without the marks of start and end.
+        chunks = np.array_split(inner, np.clip(round(len(inner) / CHUNK_TOKENS), 1, MAX_CHUNKS))
+        return mean / np.linalg.norm(mean), np.array([chunk.mean(axis=0) for chunk in chunks])
 
-    return vector
+    return vectors

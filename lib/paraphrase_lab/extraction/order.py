@@ -51,3 +51,25 @@ def _forward(evidence: np.ndarray, log_merge: float, skips: bool) -> tuple[np.nd
                 this_row = np.logaddexp(this_row, ending[i + 1, j + 1])
                 within[i + 1, j + 1] = np.logaddexp(within[i, j + 1], this_row)
     return ending[1:, 1:], float(within[rows, columns] if skips else ending[rows, columns])
+
+
+@kernel
+def one_to_one_chances(weights: np.ndarray) -> np.ndarray:
+    """Each cell's chance of being on a path with skips and no merges, which weighs Π weights of its links."""
+    before, after = _log_within(weights), _log_within(weights[::-1, ::-1])[::-1, ::-1]
+    return weights * np.exp(before[:-1, :-1] + after[1:, 1:] - before[-1, -1])
+
+
+@kernel
+def _log_within(weights: np.ndarray) -> np.ndarray:
+    """`_forward`'s `within` without merges. Ratios of neighbours cannot overflow, and spare most logs."""
+    rows, columns = weights.shape
+    within = np.zeros((rows + 1, columns + 1))
+    left_share = np.ones(columns)  # The paths inside [:i, :j] over those inside [:i, :j + 1].
+    for i in range(rows):
+        gain = 0.0  # The paths that end in this row so far, over those that end above it.
+        for j in range(columns):
+            last, gain = gain, (gain + weights[i, j]) * left_share[j]
+            left_share[j] *= (1 + last) / (1 + gain)
+            within[i + 1, j + 1] = within[i, j + 1] + np.log(1 + gain)
+    return within
