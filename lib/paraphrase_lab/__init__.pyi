@@ -17,6 +17,7 @@ from .estimates import Estimate as Estimate
 from .estimates import estimate as estimate
 from .estimates import significance as significance
 from .extraction.extractor import Extractor as Extractor
+from .extraction.mining import find_paraphrases as find_paraphrases
 from .extraction.similarity import similarity as similarity
 from .extraction.structure import StructureModel as StructureModel
 from .runs.display import say as say

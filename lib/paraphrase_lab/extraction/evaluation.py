@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from paraphrase_lab.aliases import released_names
 from paraphrase_lab.errors import TooSmall
-from paraphrase_lab.extraction.structure import StructureModel
+from paraphrase_lab.extraction.structure import GRID, StructureModel
 from paraphrase_lab.text.digest import sentence_digest
 
 LABELS = ("paraphrase", "related", "unrelated")
@@ -60,6 +60,17 @@ def fit_curve(pairs: pd.DataFrame, bandwidth: float) -> StructureModel:
             "No development pair is a paraphrase or related, so there is no curve; label more pairs."
         )
     return StructureModel(distances, bandwidth=bandwidth)
+
+
+def distance_from_chance(curve: StructureModel) -> float:
+    """The share of ψ's area that would have to move to give the curve of random positions, from 0 to 1.
+
+    Chance is smoothed with the same kernel, so that it loses the same area below zero.
+    """
+    middles = (np.arange(200) + 0.5) / 200
+    chance = StructureModel(1 - np.sqrt(middles), bandwidth=curve.bandwidth)  # The quantiles of 2 (1 − RD)
+    ours, theirs = curve.density(GRID), chance.density(GRID)
+    return float(np.abs(ours / ours.sum() - theirs / theirs.sum()).sum() / 2)
 
 
 def equation_2(measure: str, structure: str = "density", bandwidth: float = 0.1) -> System:

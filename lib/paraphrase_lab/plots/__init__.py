@@ -8,6 +8,7 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
         "alignment": ["alignment_grids", "fertility_grid", "generative_story", "perplexity_curve"],
         "clustering": ["dendrogram", "length_histograms", "threshold_sweep"],
         "extraction": [
+            "ALL_NAMES",
             "NAMES",
             "estimates_figure",
             "figure_2",

@@ -29,6 +29,7 @@ SYSTEM_COLOURS = {
     "matrix_jcn": GREEN,
     "matched_jcn": PURPLE,
     "combined": RED,
+    "minilm": SKY,
 }
 
 

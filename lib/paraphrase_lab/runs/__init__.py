@@ -11,6 +11,7 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
         "display": ["written"],
         "inputs": ["judgement_places", "read_lines", "shipped"],
         "labelling": ["read_gold"],
+        "own_measures": ["load_measure", "own_scores", "save_pairs_to_score"],
         "report": ["figures_table", "gather_sources", "of_part", "value_at", "values_table"],
         "results": ["lookup", "read_results", "records"],
         "verdicts": ["weigh_claims"],

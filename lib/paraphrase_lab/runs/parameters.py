@@ -1,6 +1,6 @@
 """Every notebook parameter: its one default, and what it may be."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from itertools import takewhile
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -21,6 +21,7 @@ Share = Annotated[float, Field(ge=0, lt=1)]
 Score = Annotated[float, Field(ge=0)]
 _MAPPING = 'a mapping such as {"text": "sentence"}'
 _LIST = 'a list such as ["a", "b"], or a,b'
+_SYSTEMS = 'a mapping such as {"mine": "my_module:my_function", "theirs": "scores.csv"}'
 _NOTHING = ("", "none", "null")
 
 
@@ -48,6 +49,12 @@ class Parameters(BaseModel):
     labels_columns: dict[str, Any] | None = Field(None, description=_MAPPING)
     bandwidth: Positive = Field(0.1, description="a number above 0")
     score_threshold: Score | Literal["auto"] = Field("auto", description="a number from 0 up, or 'auto'")
+    sample_size: int = Field(400, ge=400, le=1000, description="a whole number of pairs from 400 to 1000")
+    systems: dict[Text, Text | Callable[..., Any]] | None = Field(None, description=_SYSTEMS)
+    top: int = Field(200, ge=1, description="a whole number of pairs, such as 200")
+    measure: Text | Callable[..., Any] = "lexical"
+    embeddings: bool = Field(False, description="true or false")
+    fragments: bool = Field(False, description="true or false")
     encoding: Text | None = None
     judgements: Text = "judgements"
     judge: Text | None = None
@@ -73,12 +80,12 @@ class Parameters(BaseModel):
     def _parse(cls, value: Any, info: ValidationInfo) -> Any:
         """papermill's `-p` hands over lists and mappings as text, and makes None of "None"."""
         name = str(info.field_name)
-        if isinstance(value, bool):
-            return [value]  # No field takes this, where pydantic would read True as 1.
+        if isinstance(value, bool) and cls.model_fields[name].annotation is not bool:
+            return [value]  # No other field takes this, where pydantic would read True as 1.
         if str(value).lower() in _NOTHING:
             return "none" if name in ("grades", "labels", "cluster_threshold") else None
         kind = cls.model_fields[name].description
-        if not isinstance(value, str) or kind not in (_MAPPING, _LIST):
+        if not isinstance(value, str) or kind not in (_MAPPING, _LIST, _SYSTEMS):
             return str(value) if isinstance(value, Path) else value
         if kind == _LIST and not value.lstrip().startswith("["):
             return [item.strip() for item in value.split(",")]

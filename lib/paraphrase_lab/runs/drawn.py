@@ -1,0 +1,90 @@
+"""Where each pair that was put to a judge stands, and in which half. A judgement holds only its key."""
+
+import hashlib
+import math
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from paraphrase_lab.errors import InputError
+from paraphrase_lab.extraction.candidates import Candidates
+from paraphrase_lab.extraction.sampling import EACH, SIZE
+from paraphrase_lab.extraction.similarity import SYSTEMS, encode
+from paraphrase_lab.files import write_text
+from paraphrase_lab.judging import CATEGORY, keys
+from paraphrase_lab.progress import progress
+from paraphrase_lab.text.digest import sentence_digest
+
+FILE = "drawn/pairs.csv"  # in a folder of its own, where it is not taken for a sheet
+PLACES = ["key", "document_a", "digest_a", "document_b", "digest_b", "half", "origin"]
+HALVES = np.array(["development", "test"])
+
+
+def kept_places(folder: Path) -> pd.DataFrame:
+    if not (folder / FILE).is_file():
+        return pd.DataFrame(columns=PLACES)
+    try:
+        return pd.read_csv(folder / FILE, dtype=str, keep_default_na=False)[PLACES]
+    except (ValueError, KeyError) as error:
+        raise InputError(
+            f"{folder / FILE} is damaged; restore it, or delete it to deal new halves."
+        ) from error
+
+
+def keep_places(folder: Path, places: pd.DataFrame) -> None:
+    write_text(folder / FILE, places.drop_duplicates("key").sort_values("key").to_csv(index=False))
+
+
+def to_places(pairs: pd.DataFrame) -> pd.DataFrame:
+    """The pairs by digests, which outlast a change in the numbering of sentences."""
+    digests = {f"digest_{end}": pairs[f"text_{end}"].map(sentence_digest) for end in "ab"}
+    return pairs.assign(key=keys(pairs, CATEGORY), **digests)[PLACES]
+
+
+def to_pairs(places: pd.DataFrame, documents: pd.DataFrame) -> pd.DataFrame:
+    """Each key at the first of its places that these documents have."""
+    sentences = documents[["document", "sentence"]].assign(digest=documents.text.map(sentence_digest))
+    found = places.merge(sentences.add_suffix("_a")).merge(sentences.add_suffix("_b"))
+    return Candidates(documents).describe(found.drop_duplicates("key").drop(columns=["digest_a", "digest_b"]))
+
+
+def search(documents: pd.DataFrame, wanted: list[str]) -> pd.DataFrame:
+    """The candidates with these keys, found by working out every candidate's. A key decides its half."""
+    candidates = Candidates(documents)
+    digests = [sentence_digest(text).encode() for text in candidates.sentences.text]
+    sought, rows, halves = {key[1:] for key in wanted}, [], []
+    for a, one in enumerate(progress(digests, "Looking for labelled pairs")):
+        for b in range(candidates.first[a], candidates.last[a] if sought else 0):
+            other = digests[b]
+            key = hashlib.sha256(one + other if one < other else other + one).hexdigest()[:15]
+            if key in sought:
+                sought.remove(key)
+                rows.append((a, b))
+                halves.append(HALVES[int(key, 16) % 2])
+    return candidates.table(*np.array(rows, int).reshape(-1, 2).T).assign(half=halves, origin="earlier")
+
+
+def first_sample(documents: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """What version 0.1 drew: 100 at random from each system's top 1%, and 100 from all candidates."""
+    candidates, random = Candidates(documents), np.random.default_rng(seed)
+    texts, top = candidates.sentences.text, math.ceil(0.01 * len(candidates))
+
+    def best(system: str) -> tuple[np.ndarray, np.ndarray]:
+        encoded = encode(texts, system)
+        return candidates.best(lambda a, b: encoded[a].against(encoded[b]), max(top, 2 * SIZE))[:2]
+
+    pools = {system: best(system) for system in SYSTEMS}
+    anywhere = random.choice(len(candidates), min(len(candidates), 10 * SIZE), replace=False)
+    pools["random"] = candidates.numbered(anywhere)
+    digests = texts.map(sentence_digest).tolist()
+    drawn: dict[frozenset[str], tuple[int, int, str]] = {}
+    for origin, (a, b) in pools.items():
+        enough = len(drawn) + min(EACH, math.ceil(len(candidates) / len(pools)))
+        for rank in np.r_[random.permutation(min(top, len(a))), top : len(a)]:
+            drawn.setdefault(frozenset((digests[a[rank]], digests[b[rank]])), (a[rank], b[rank], origin))
+            if len(drawn) == enough:
+                break
+    rows = pd.DataFrame(drawn.values(), columns=["a", "b", "origin"])
+    table = candidates.table(rows.a.to_numpy(int), rows.b.to_numpy(int))
+    return table.assign(half=HALVES[np.arange(len(rows)) % 2], origin=rows.origin)
