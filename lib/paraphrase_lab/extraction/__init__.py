@@ -28,5 +28,6 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
         "similarity": ["MEASURES", "SYSTEMS"],
         "structure": ["chance_density", "relative_distance"],
         "wordnet": ["WordNet", "word_similarities"],
+        "yields": ["survey"],
     },
 )

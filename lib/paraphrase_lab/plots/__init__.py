@@ -13,6 +13,7 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
             "estimates_figure",
             "figure_2",
             "links_figure",
+            "picture",
             "precision_recall_figure",
             "scores_by_label_figure",
             "sweep_figure",

@@ -1,12 +1,14 @@
 """Pictures of how well paraphrases are found. An estimate is a mapping with `value`, `low` and `high`."""
 
 from collections.abc import Mapping
+from io import BytesIO
 from itertools import product
 from textwrap import fill
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from IPython.display import Image
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -118,11 +120,18 @@ def estimates_figure(estimates: Mapping[str, Any], title: str, label: str, rows:
     return figure
 
 
-def yield_figure(scores: np.ndarray, title: str) -> Figure:
-    """How many of the extracted pairs each higher threshold would leave."""
+def yield_figure(scores: np.ndarray, title: str, weight: float = 1) -> Figure:
+    """How many of the extracted pairs each higher threshold would leave. A score stands for `weight` pairs."""
     figure, axes = new_figure(title, size=(WIDTH, 3.3))
-    axes.plot(np.sort(scores)[::-1], np.arange(1, len(scores) + 1), color=SYSTEM_COLOURS["matrix_jcn"])
-    axes.set(xlabel="Threshold", ylabel="Pairs extracted", yscale="log", ylim=(1, max(10, 2 * len(scores))))
+    axes.plot(
+        np.sort(scores)[::-1], weight * np.arange(1, len(scores) + 1), color=SYSTEM_COLOURS["matrix_jcn"]
+    )
+    axes.set(
+        xlabel="Threshold",
+        ylabel="Pairs extracted",
+        yscale="log",
+        ylim=(weight, weight * max(10, 2 * len(scores))),
+    )
     axes.yaxis.set(major_formatter="{x:,.0f}", minor_formatter="")
     return figure
 
@@ -158,3 +167,10 @@ def links_figure(grids: Mapping[str, pd.DataFrame], title: str) -> Figure:
     keys = {mark.get_label(): mark for axes in panels.flat for mark in axes.collections[1:]}
     figure.legend(keys.values(), keys, loc="outside lower center", ncols=2)
     return figure
+
+
+def picture(figure: Figure) -> Image:
+    """A figure to `display` without saving it, as an exercise does."""
+    png = BytesIO()
+    figure.savefig(png, format="png")
+    return Image(png.getvalue(), alt=figure.get_suptitle())
