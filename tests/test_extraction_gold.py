@@ -3,8 +3,10 @@ from types import SimpleNamespace
 import pytest
 from paraphrase_lab.runs.gold import load_gold
 
+import paraphrase_lab as lab
 from paraphrase_lab import StructureModel, read_documents
 from paraphrase_lab.errors import InputWarning, TooSmall
+from paraphrase_lab.extraction.sampling import gold_sample
 from paraphrase_lab.judging import store
 from paraphrase_lab.judging.collect import read_sheet
 from paraphrase_lab.judging.scales import CATEGORY
@@ -62,3 +64,67 @@ def test_the_bandwidth_slider_redraws_the_curve():
     before = bytes(picture.value)
     slider.value = 0.02
     assert before.startswith(b"\x89PNG") and bytes(picture.value) != before
+
+
+@pytest.fixture
+def mine(tmp_path, monkeypatch):
+    """A user's twelve essays, in the working folder."""
+    monkeypatch.chdir(tmp_path)
+    essays = read_documents("essays").query("document.str.contains('/0[1-6]$')")
+    for name, texts in essays.groupby("document").text:
+        (tmp_path / "mine" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "mine" / f"{name}.txt").write_text(" ".join(texts), encoding="utf-8")
+    return tmp_path / "mine"
+
+
+def gold_of(documents, **parameters):
+    run = lab.Recorder("06", lab.Parameters(documents=str(documents), **parameters))
+    return lab.runs.read_gold(run, run.documents())
+
+
+def label(folder, pairs):
+    rows = [[key, "Me", "related"] for key in store.keys(pairs, CATEGORY)]
+    store.save(folder / store.STORE_NAME, store.as_table(rows))
+
+
+def halves(pairs):
+    return dict(zip(store.keys(pairs, CATEGORY), pairs.half, strict=True))
+
+
+def test_no_change_of_sample_loses_a_label_or_moves_it(mine):
+    first = gold_of(mine)
+    label(first.folder, first.items)
+    (mine / "fluent/00.txt").write_text("Smoke in a restaurant harms the children who eat there. So ban it.")
+    for parameters in ({}, {"seed": 1}, {"sample_size": 700}):
+        gold = gold_of(mine, **parameters)
+        assert halves(gold.pairs()) == halves(first.items)
+        asked = set(read_sheet(gold.ask(None, 0), CATEGORY).rows.key)
+        assert asked == set(halves(gold.items)) - set(halves(first.items))
+    assert len(gold.items) > 600
+
+
+@pytest.mark.parametrize("seed", [0, 5])
+def test_labels_on_a_released_sample_count(mine, seed):
+    released = gold_sample(read_documents(mine, splitting=1), seed=seed)
+    label(mine.parent / "judgements/mine/gold", released)
+    found = halves(gold_of(mine, splitting=1).pairs())
+    assert found.keys() == halves(released).keys() and set(found.values()) == {"development", "test"}
+    assert seed or found == halves(released)  # A sample drawn with another seed cannot be known.
+    assert halves(gold_of(mine, splitting=1, seed=9).pairs()) == found
+
+
+def test_labels_on_the_released_sample_of_essays_count(mine):
+    documents = read_documents("essays")
+    earlier = lab.read_labels(lab.runs.shipped("labels", "earlier-essays.csv")[0], documents)
+    chosen = lab.extraction.Candidates(documents).describe(earlier.drop_duplicates(lab.extraction.PAIR)[:5])
+    label(mine.parent / "judgements/essays/gold", chosen)
+    pairs = gold_of("essays").pairs()
+    assert len(pairs) == 405 and halves(chosen).items() <= halves(pairs).items()
+
+
+def test_a_half_in_the_users_file_is_kept(mine):
+    items = gold_of(mine).items
+    given = items.assign(label="related", half=items.half.map({"test": "development", "development": "test"}))
+    given[[*lab.extraction.PAIR, "label", "half"]].to_csv("given.csv", index=False)
+    gold = gold_of(mine, labels="given.csv", splitting=2, sample_size=700)
+    assert len(gold.items) > 600 and halves(gold.pairs()) == halves(given)

@@ -121,7 +121,7 @@ def estimates_figure(estimates: Mapping[str, Any], title: str, label: str, rows:
 
 
 def yield_figure(scores: np.ndarray, title: str, weight: float = 1) -> Figure:
-    """How many of the extracted pairs each higher threshold would leave. A score stands for `weight` pairs."""
+    """How many pairs each higher threshold would leave. A score stands for `weight` pairs."""
     figure, axes = new_figure(title, size=(WIDTH, 3.3))
     axes.plot(
         np.sort(scores)[::-1], weight * np.arange(1, len(scores) + 1), color=SYSTEM_COLOURS["matrix_jcn"]

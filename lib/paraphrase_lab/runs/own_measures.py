@@ -90,6 +90,10 @@ def _score_table(source: str, encoding: str | None) -> pd.DataFrame:
     rows = [] if file.suffix in JSON_SUFFIXES else next(iter(read_sheets(file).values()), [])
     if rows and all(len(cells) == 1 for _, cells in rows) and math.isfinite(_number(rows[0][1][0])):
         return pd.DataFrame({"score": {number: cells[0] for number, cells in rows}})
+    if rows and len(rows[0][1]) == 2 and not rows[0][1][0]:  # pandas writes its row numbers with no heading.
+        numbered = {cells[0]: (number, cells[-1] * (len(cells) == 2)) for number, cells in rows[1:]}
+        if set(numbered) == set(places := [str(place) for place in range(len(rows) - 1)]):
+            return pd.DataFrame({"score": dict(numbered[place] for place in places)})
     try:
         return read_table(file, LAYOUT, None)
     except InputError as error:
