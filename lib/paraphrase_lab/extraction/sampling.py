@@ -14,7 +14,7 @@ from paraphrase_lab.extraction.similarity import SYSTEMS, encode
 from paraphrase_lab.text.digest import pair_digest, sentence_digest
 
 EACH = 100
-MAX_EACH = 300
+MAX_EACH = 366  # With the random ones, about 1,200 pairs
 SIZE = EACH * (len(SYSTEMS) + 1)
 
 

@@ -65,5 +65,5 @@ def new_figure(
     use_theme()
     figure = Figure(figsize=size, layout="constrained")
     # Matplotlib's own wrapping measures text between two dollar signs as a formula.
-    figure.suptitle(textwrap.fill(title, round(10.5 * size[0]), break_on_hyphens=False))
+    figure.suptitle(textwrap.fill(title, round(10 * size[0]), break_on_hyphens=False))
     return figure, figure.subplots(rows, columns, **options)

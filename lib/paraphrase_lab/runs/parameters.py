@@ -49,7 +49,7 @@ class Parameters(BaseModel):
     labels_columns: dict[str, Any] | None = Field(None, description=_MAPPING)
     bandwidth: Positive = Field(0.1, description="a number above 0")
     score_threshold: Score | Literal["auto"] = Field("auto", description="a number from 0 up, or 'auto'")
-    sample_size: int = Field(400, ge=400, le=1000, description="a whole number of pairs from 400 to 1000")
+    sample_size: int = Field(400, ge=400, le=1200, description="a whole number of pairs from 400 to 1200")
     systems: dict[Text, Text | Callable[..., Any]] | None = Field(None, description=_SYSTEMS)
     top: int = Field(200, ge=1, description="a whole number of pairs, such as 200")
     measure: Text | Callable[..., Any] = "lexical"
