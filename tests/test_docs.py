@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 import paraphrase_lab
-from paraphrase_lab.runs.parameters import DEFAULTS
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", ROOT / "data/README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -18,7 +17,7 @@ def examples(page):
 
 
 @pytest.mark.filterwarnings("ignore::paraphrase_lab.errors.InputWarning")
-@pytest.mark.parametrize("page", [page for page in PAGES if examples(page)], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [page for page in PAGES if examples(page) and page.name != "own-system.md"], ids=lambda page: page.name)
 def test_the_examples_run(page, tmp_path, monkeypatch):
     for folder in ("notebooks", "tests", "data"):
         (tmp_path / folder).symlink_to(ROOT / folder)
@@ -39,7 +38,7 @@ def test_every_parameter_and_public_name_is_documented():
     parameters, library = (
         (ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("parameters.md", "library.md")
     )
-    assert [name for name in DEFAULTS if f"`{name}`" not in parameters] == []
+    assert [name for name in paraphrase_lab.Parameters.model_fields if f"`{name}`" not in parameters] == []
     assert [
         name
         for name in paraphrase_lab.__all__

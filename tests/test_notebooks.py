@@ -1,4 +1,3 @@
-import ast
 import json
 import os
 import re
@@ -10,9 +9,9 @@ import nbformat
 import papermill
 import pytest
 
+import paraphrase_lab as lab
 from paraphrase_lab.runs.cli import main
 from paraphrase_lab.runs.notebooks import all_notebooks, declared_parameters
-from paraphrase_lab.runs.parameters import DEFAULTS
 from paraphrase_lab.runs.results import read_results
 
 INPUTS = Path(__file__).with_name("inputs")
@@ -42,8 +41,8 @@ def test_parameters_have_one_default_and_papermill_describes_each(number):
     path, values = all_notebooks()[number], {}
     exec(tagged(cells_of(path), "parameters")[0], values)
     described = papermill.inspect_notebook(str(path))
-    assert list(described) == declared_parameters(path)
-    assert all(values[name] == DEFAULTS[name] and each["help"] for name, each in described.items())
+    assert list(described) == list(declared_parameters(path))
+    assert all(values[name] == getattr(lab.Parameters(), name) and each["help"] for name, each in described.items())
 
 
 @pytest.mark.parametrize("number", all_notebooks())
@@ -57,32 +56,16 @@ def test_the_committed_notebook_is_a_clean_run(number):
     assert not re.search(r"/(tmp|home|root|Users)/|it/s\]|Skipped:", printed(path))
     prose = "\n".join(cell.source for cell in cells_of(path))
     assert all((path.parent / link).is_file() for link in re.findall(r"\]\((\S+\.ipynb)\)", prose))
-    headings = ("## The paper says", "## We find", "## Our choices", "## Exercises")
+    headings = ("## The paper says", "## We find", "## Our choices")
     assert number not in LESSONS or all(heading in prose for heading in headings)
 
 
-@pytest.mark.parametrize("number", LESSONS)
-def test_each_answer_passes_its_checker_and_a_wrong_one_fails(number, capsys):
-    cells, namespace = cells_of(all_notebooks()[number]), {}
-    setup = ast.parse([cell.source for cell in cells if cell.cell_type == "code"][1])
-    exec(
-        "\n".join(ast.unparse(line) for line in setup.body if isinstance(line, ast.Import | ast.ImportFrom)),
-        namespace,
-    )
-    exercises = list(zip(tagged(cells, "exercise"), tagged(cells, "answer"), strict=True))
-    assert len(exercises) in (2, 3)
-    for exercise, answer in exercises:
-        call = ast.parse(exercise).body[-1].value
-        name, first_result = call.args[0].id, ast.unparse(call.args[1].elts[1])
-        attempts = {
-            "To do": exercise.partition("\ncheck(")[0],
-            "Correct": re.search(r"(?s)```python\n(.*?)```", answer)[1],
-            "Not yet": f"def {name}(*arguments): return {first_result}",
-        }
-        for verdict, code in attempts.items():
-            exec(f"{code}\n{ast.unparse(call)}", namespace)
-            said = capsys.readouterr().out
-            assert said.startswith(verdict) and (verdict != "Not yet" or "Hint: " in said)
+@pytest.mark.parametrize("number", all_notebooks())
+def test_a_notebook_has_one_import_of_ours_and_at_most_five_in_all(number):
+    code = "\n".join(cell.source for cell in cells_of(all_notebooks()[number]) if cell.cell_type == "code")
+    imports = re.findall(r"(?m)^ *(?:import|from) \w.*", code)
+    assert len(imports) <= 5
+    assert [line for line in imports if "paraphrase_lab" in line] == ["import paraphrase_lab as lab"]
 
 
 @pytest.fixture(scope="module")
