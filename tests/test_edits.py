@@ -83,25 +83,26 @@ def test_two_groups_are_too_few_however_many_sentences_they_hold():
         ("毎日{1}ますか。", "毎日{1}ます。"),
         ("毎日{1}ます。", "毎日{0}。"),
         ("駅で{1}ます。", "{1}ます。"),
+        ("まだ{1}ます。", "{1}ます。"),
     ],
 )
-def test_groups_cannot_teach_the_loss_of_negation_tense_question_politeness_or_an_argument(long, short):
+def test_groups_cannot_teach_the_loss_of_negation_tense_question_politeness_or_a_fact(long, short):
     assert taught(long, short, VERBS).table().empty
 
 
-def test_an_omission_is_learned_but_does_not_halve_a_fixed_expression():
-    model = taught("もう{1}ました。", "{1}ました。", VERBS)
-    assert model.shorten("もう着きました。") == "着きました。"
-    assert model.edits("もう一度着きました。") == []
+def test_an_omission_is_learned_and_bound_by_the_written_exceptions():
+    model = taught("私は毎日{1}ました。", "毎日{0}よ。", VERBS)  # The pairs differ in their endings too.
+    assert model.shorten("僕は駅に着きました。") == "駅に着きました。"
+    assert model.edits("僕は駅に着いたが、彼は着かなかった。") == []
 
 
 @pytest.mark.parametrize(
     ("source", "expected"),
     [
-        ("恐れ入りますが、窓を閉めていただくことは可能でしょうか？", "窓を閉めてください。"),
-        ("後ほど送らせていただければと思います。", "後ほど送りたいです。"),
+        ("恐れ入りますが、窓を閉めてみていただけますか？", "窓を閉めてください。"),
+        ("迎えに来ていただくことは可能でしょうか？", "迎えに来ていただけますか？"),
         ("ここで泳ぐことはできません。", "ここで泳げません。"),
-        ("鍵をなくしてしまったのですが。地図はございますか。", "鍵をなくしました。地図はありますか。"),
+        ("鍵をなくしてしまったんです。地図はございますか。", "鍵をなくしました。地図はありますか。"),
         ("「来ていただけますか」と頼んだんです。", "「来ていただけますか」と頼みました。"),
         ("　Ｂ２の ﾄﾞｱを開けていただけますか。 ", "　Ｂ２の ﾄﾞｱを開けてください。 "),
     ],
@@ -115,12 +116,11 @@ def test_rewrites_chain_and_leave_the_rest_as_typed(model, source, expected):
     [
         "いつ届けてもらえますか。",
         "先生に見てもらえますか。",
-        "明日晴れるといいのですが。",
-        "時間があれば手伝えたんですが。",
-        "もしもの時は、走れば間に合う。",
-        "私は行きませんが、彼は行くそうです。",
+        "さっき払ったんですけど。",
+        "返品した場合、送料を返してもらえますか。",
+        "少女は窓辺にたたずんでいた。",
+        "たぶん大丈夫ではないかと思います。",
         "すみません、遅れました。",
-        "いいですよ。",
         "",
     ],
 )
@@ -129,7 +129,7 @@ def test_what_only_looks_like_a_rewrite_is_left_alone(model, source):
 
 
 def test_plain_style_drops_politeness_from_a_whole_sentence_or_not_at_all(model):
-    assert model.shorten("駅まで歩きました。") == "駅まで歩きました。"
+    assert model.edits("駅まで歩きました。") == []
     assert model.shorten("駅まで歩きました。", style="plain") == "駅まで歩いた。"
     assert model.shorten("駅まで歩きますか。", style="plain") == "駅まで歩く？"
     assert model.shorten("近いですから、歩きましょう。", style="plain") == "近いですから、歩きましょう。"

@@ -9,11 +9,18 @@ from paraphrase_lab.text.words import Word, analyse
 
 _BOUND = ("助詞", "助動詞", "接尾辞", "補助記号")
 _NOMINAL = ("名詞", "代名詞", "形状詞", "接尾辞")
+_FACTS = ("数詞", "固有名詞", "格助詞")
 _FORMS = {"未然": "negative", "連用": "stem", "終止": "plain", "連体": "plain"}
 _LONGEST_ENDING = 10
 _SAME = {"御座る": "有る", "致す": "為る", "てる": "居る", "ず": "ない", "無い": "ない", "宜しい": "良い"}
 _WITHOUT_MEANING = ("ます", "です", "だ", "の", "よ", "わ", "仕舞う", "ちゃう")
 _REQUEST = re.compile("(?:(?:いただけ|もらえ|くれ|ください)(?:ます|ません)(?:でしょう)?か|ください)$")
+_PERSONS = dict.fromkeys(("わたし", "僕", "ぼく", "俺"), "私") | dict.fromkeys(("君", "きみ"), "あなた")
+_UNDERSTOOD = re.compile(
+    "(?:(?:私|あなた)は、?|(?:すみません|実は|あのう|ちなみに|ところで)、|.+(?:が|けど)、)$"
+)
+_TIME = "ま[だた]|も[うっ]|よく|いつも|ずっと|しばらく|すぐ"
+_FACTUAL = re.compile(f"{_TIME}|[そこ]う|必ず|決して|全|あまり|多分|たぶん|はい|い[いや]|う[うん]")
 _QUESTION_WORD = re.compile("何|なに|なん|いつ|どこ|ど[ちれのんうな]|誰|だれ|いく[らつ]|なぜ")
 
 
@@ -36,6 +43,11 @@ def bunsetsu_starts(words: Sequence[Word]) -> list[int]:
         if not (word.pos in _BOUND or compound or helper):
             starts.append(index)
     return starts
+
+
+def spelling(word: Word) -> str:
+    """Every "I" is counted as one word, and so is every "you"."""
+    return _PERSONS.get(word.surface, word.surface) if word.pos == "代名詞" else word.surface
 
 
 def without_stop(words: Sequence[Word]) -> int:
@@ -63,16 +75,17 @@ def endings(words: Sequence[Word]) -> Iterator[Ending]:
 @lru_cache(maxsize=100_000)
 def _ending(head: Word, *tail: Word) -> tuple[str, tuple[str, ...]] | None:
     text, form = "".join(word.surface for word in tail), _FORMS.get(head.form[:2])
+    is_verb = head.pos == "動詞" or head.lemma in ("てる", "れる", "られる")
     if head.pos in _NOMINAL:
         key = f"<noun>{text}"
-    elif head.pos == "動詞" and form == "stem" and tail and tail[0].lemma in ("て", "た"):
+    elif is_verb and form == "stem" and tail and tail[0].lemma in ("て", "た"):
         key = f"<verb {'te' if tail[0].lemma == 'て' else 'past'}>{text[1:]}"
-    elif head.pos == "動詞" and form == "negative" and text.startswith("ない"):
+    elif is_verb and form == "negative" and text.startswith("ない"):
         key = f"<verb negative>{text[2:]}"
-    elif head.pos in ("動詞", "形容詞") and (
+    elif (is_verb or head.pos == "形容詞" or head.lemma == "たい") and (
         form == "plain" or (form == "stem" and text.startswith(("ま", "た")))
     ):
-        key = f"<{'verb' if head.pos == '動詞' else 'adjective'} {form}>{text}"
+        key = f"<{'verb' if is_verb else 'adjective'} {form}>{text}"
     else:
         return None
     polite = "polite" if any(word.lemma in ("ます", "です", "下さる") for word in tail) else "casual"
@@ -83,7 +96,7 @@ def _ending(head: Word, *tail: Word) -> tuple[str, tuple[str, ...]] | None:
         lemmas.pop()
     guesses = [word.lemma for word in tail if word.form == "意志推量形" and not text.endswith("でしょうか")]
     # Without its copula, 久しぶりだね is in another speaker's voice.
-    copula = ["だ"] if head.pos in _NOMINAL and polite == "casual" and "だ" in text else []
+    copula = ["だ"] if head.pos in _NOMINAL and polite == "casual" and ("だ" in text or text == "よ") else []
     return key, (polite, *lemmas, *guesses, *copula)
 
 
@@ -95,21 +108,15 @@ def asks_openly(words: Sequence[Word]) -> bool:
 def may_replace(long: str, short: str) -> bool:
     """Whether bunsetsu may go, or give way to others, with the sentence's grammar and facts left whole."""
     before, after = analyse(long), analyse(short)
-    if len(after) > len(before) or len(short) >= len(long):
-        return False
-    if not short:
-        last = [word for word in before if word.pos != "補助記号"][-1:]
-        opening = long.endswith(("が、", "けど、"))
-        loose = any(word.pos in ("副詞", "感動詞", "接続詞") for word in last) and not asks_openly(before)
-        return opening or (loose and len(bunsetsu_starts(before)) == 1)
-    return _frame(before) == _frame(after)
+    if short:
+        personal = any(word.surface in _PERSONS.values() for word in after)  # Its spelling is not known.
+        return len(after) < len(before) and _frame(before) == _frame(after) and not personal
+    loose = [word.pos for word in before if word.pos != "補助記号"] in (["副詞"], ["感動詞"], ["接続詞"])
+    return bool(_UNDERSTOOD.match(long)) or (loose and not _FACTUAL.match(long) and not asks_openly(before))
 
 
 def _frame(words: Sequence[Word]) -> tuple[object, ...]:
-    facts = [word.lemma for word in words if word.detail in ("数詞", "固有名詞") or word.is_negation]
+    facts = [word.lemma for word in words if word.detail in _FACTS or word.is_negation]
     joint = [word for word in words if word.pos != "補助記号"][-1:]
-    return (
-        facts,
-        [(word.lemma if word.pos in _BOUND else word.pos, word.form) for word in joint],
-        words[-1].detail == "読点",
-    )
+    joins = [(word.lemma if word.pos in _BOUND else word.pos, word.form) for word in joint]
+    return facts, joins, words[-1].detail == "読点"

@@ -1,4 +1,4 @@
-"""Learn edits from minimal pairs: two sentences of one group that differ in one span."""
+"""Learn edits from minimal pairs: sentences of one group that word one place in different ways."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,6 +15,7 @@ _FILLERS = 12  # A span is compared with this many of the shortest in its place,
 _PRIOR = 2  # Groups' worth of doubt about a share
 
 Units = tuple[str, ...]
+Slot = tuple[Units, Units]
 
 
 class Evidence(NamedTuple):
@@ -41,7 +42,7 @@ def unit_starts(words: Sequence[Word], language: str) -> list[int]:
 
 
 def units_of(words: Sequence[Word], starts: Sequence[int]) -> Units:
-    surfaces = [word.surface for word in words]
+    surfaces = [japanese.spelling(word) for word in words]
     return tuple("".join(surfaces[start:end]).lower() for start, end in pairwise(starts))
 
 
@@ -51,8 +52,9 @@ def spans(units: Units, language: str) -> Iterator[tuple[int, int]]:
     return ((i, j) for i in range(last) for j in range(i + 1, min(i + longest, last) + 1))
 
 
-def contexts(units: Units, i: int, j: int) -> tuple[str, str]:
-    return f"{units[i - 1] if i else ''}<", f">{units[j] if j < len(units) else ''}"
+def contexts(units: Units, i: int, j: int, language: str) -> tuple[str, str]:
+    after = units[j][:2] if language == "ja" else "".join(units[j : j + 1])  # A bunsetsu's ending may vary.
+    return f"{units[i - 1] if i else ''}<", f">{after}"
 
 
 def learn(groups: Iterable[Sequence[str]], language: str) -> Evidence:
@@ -62,7 +64,7 @@ def learn(groups: Iterable[Sequence[str]], language: str) -> Evidence:
     for texts in groups:
         sentences = [analyse(text, language=language) for text in texts]
         corpus.append({units_of(words, unit_starts(words, language)) for words in sentences})
-        allowed.update(_span_edits(corpus[-1], language))
+        allowed.update(set(_span_edits(corpus[-1], language)))
         if language == "ja":
             reworded, edits = _ending_edits(sentences)
             seen.update((key, "") for key in reworded)
@@ -73,12 +75,13 @@ def learn(groups: Iterable[Sequence[str]], language: str) -> Evidence:
     for (long, short, context), count in sorted(item for item in allowed.items() if item[0][:2] in kept):
         evidence.allowed.setdefault(long, {}).setdefault(short, {})[context] = count
     known = {tuple(long.split(" ")): long for long in evidence.allowed}
-    for group in corpus:
+    for group in corpus:  # Japanese groups are small, so one that never rewords a place is no refusal.
+        varied = _slots(group, language) if language == "ja" else None
         sites = {
-            (known[units[i:j]], contexts(units, i, j))
+            (known[units[i:j]], contexts(units, i, j, language))
             for units in group
             for i, j in spans(units, language)
-            if units[i:j] in known
+            if units[i:j] in known and (varied is None or _slot(units, i, j, language) in varied)
         }
         seen.update({(long, context) for long, around in sites for context in ("", *around)})
     for (long, context), count in sorted(item for item in seen.items() if item[0][0] in evidence.allowed):
@@ -111,8 +114,10 @@ def _kept(support: dict[tuple[str, str], int], language: str) -> set[tuple[str, 
 
 
 def _is_safe(long: str, short: str, language: str) -> bool:
+    if is_ending(long):
+        return not short.endswith(("の", "よ", "わ"))  # They would give the speaker another voice.
     if language == "ja":
-        return is_ending(long) or japanese.may_replace(long.replace(" ", ""), short.replace(" ", ""))
+        return japanese.may_replace(long.replace(" ", ""), short.replace(" ", ""))
     return _marks(long) == _marks(short) or (not short and _marks(long) == [","] and long != ",")
 
 
@@ -120,30 +125,28 @@ def _marks(span: str) -> list[str]:
     return [unit for unit in span.split() if not unit[0].isalnum()]
 
 
-def _span_edits(group: set[Units], language: str) -> set[tuple[str, str, str]]:
-    """Sentences with the same words before and after a span meet in one slot, so no two are compared."""
-    slots: defaultdict[tuple[Units, Units], list[Units]] = defaultdict(list)
+def _slot(units: Units, i: int, j: int, language: str) -> Slot:
+    """Japanese sentences seldom differ in one place only, so there the neighbours alone must match."""
+    return (units[:i][-1:], (units[j][:2],)) if language == "ja" else (units[:i], units[j:])
+
+
+def _slots(group: set[Units], language: str) -> dict[Slot, set[Units]]:
+    """Spans, empty ones too, meet where they have the same words around them, so no two are compared."""
+    slots = defaultdict(set)
     for units in group:
-        for i, j in spans(units, language):
-            slots[units[:i], units[j:]].append(units[i:j])
+        for i, j in [*spans(units, language), *((i, i) for i in range(len(units) + (language != "ja")))]:
+            slots[_slot(units, i, j, language)].add(units[i:j])
+    return {slot: fillers for slot, fillers in slots.items() if len(fillers) > 1}
+
+
+def _span_edits(group: set[Units], language: str) -> Iterator[tuple[str, str, str]]:
     size = (lambda span: len("".join(span))) if language == "ja" else len
-    pairs: set[tuple[Units, Units, tuple[Units, Units]]] = set()
-    for (before, after), fillers in slots.items():
-        around = before[-1:], after[:1]
-        if before + after in group:
-            pairs.update((long, (), around) for long in fillers)
-        if len(fillers) > 1:
-            fillers.sort(key=lambda span: (size(span), span))
-            for rank, short in enumerate(fillers[:_FILLERS]):
-                differing = (
-                    long for long in fillers[rank + 1 :] if long[0] != short[0] and long[-1] != short[-1]
-                )
-                pairs.update((long, short, around) for long in differing if size(long) > size(short))
-    return {
-        (" ".join(long), " ".join(short), context)
-        for long, short, (left, right) in pairs
-        for context in ("", f"{''.join(left)}<", f">{''.join(right)}")
-    }
+    for (before, after), fillers in _slots(group, language).items():
+        around = "", f"{''.join(before[-1:])}<", f">{''.join(after[:1])}"
+        for short in sorted(fillers, key=lambda span: (size(span), span))[: _FILLERS + (() in fillers)]:
+            for long in fillers:
+                if size(long) > size(short) and long[:1] != short[:1] and long[-1:] != short[-1:]:
+                    yield from ((" ".join(long), " ".join(short), context) for context in around)
 
 
 def _ending_edits(sentences: Sequence[Sequence[Word]]) -> tuple[set[str], set[tuple[str, str]]]:
@@ -153,12 +156,7 @@ def _ending_edits(sentences: Sequence[Sequence[Word]]) -> tuple[set[str], set[tu
         count = japanese.without_stop(words)
         for head, key, meaning in japanese.endings(words):
             size = count - head, sum(len(word.surface) for word in words[head:count])
-            slots[
-                words[head].lemma,
-                words[head].conjugation,
-                words[head].surface[0],
-                meaning,
-            ][key] = size
+            slots[words[head].lemma, words[head].conjugation, words[head].surface[0], meaning][key] = size
     varied = [sizes for sizes in slots.values() if len(sizes) > 1]
     edits = {
         (long, short)

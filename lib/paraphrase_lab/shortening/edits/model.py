@@ -31,7 +31,7 @@ from paraphrase_lab.shortening.edits.written import has_register, written_edits
 from paraphrase_lab.shortening.pairs import members
 
 STYLES = ("keep", "plain")
-_PASSES = 4  # One rewrite opens the way to the next: いただくことは可能ですか, いただけますか, ください.
+_PASSES = 4  # One rewrite opens the way to the next: てみていただけますか, てみてください, てください.
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class EditModel:
     evidence: Evidence
     default_bar: float
     learned: bool = True
-    written: bool = True  # The table is Japanese, and does nothing in other languages.
+    written: bool = True  # The Japanese table's rewrites. Its exceptions bind learned edits either way.
 
     def shorten(self, text: str, *, bar: float | None = None, style: str = "keep") -> str:
         return apply_edits(text, self.edits(text, bar=bar, style=style))
@@ -58,17 +58,11 @@ class EditModel:
         ]
 
     def table(self) -> pd.DataFrame:
-        """The learned edits: `support` of the `groups` that have `long` allow `short` in its place."""
+        """The learned edits: `support` of the `groups` that could show it allow `short` for `long`."""
         seen, allowed = self.evidence
+        confidence = self.evidence.confidence
         rows = [
-            (
-                _kind(long, short),
-                long,
-                short,
-                counts[""],
-                seen[long][""],
-                self.evidence.confidence(long, short),
-            )
+            (_kind(long, short), long, short, counts[""], seen[long][""], confidence(long, short))
             for long, shorter in allowed.items()
             for short, counts in shorter.items()
         ]
@@ -85,8 +79,10 @@ class EditModel:
     def _passes(self, text: str, bar: float, style: str) -> list[Edit]:
         edits: list[Edit] = []
         sentence = read(text, "ja")
-        skipped = {"plain style", "contraction"} if has_register(sentence, "FORMAL") else {"plain style"}
-        for _ in range(_PASSES):
+        spoken = has_register(sentence, "SPOKEN") and not has_register(sentence, "FORMAL")
+        skipped = {"plain style"} if spoken else {"plain style", "contraction"}
+        # A second pass would turn a question about what is possible into a request.
+        for _ in range(1 if has_register(sentence, "POSSIBILITY") else _PASSES):
             if not (more := self._one_pass(sentence, bar, skipped)):
                 break
             edits = compose(text, edits, more)
@@ -98,15 +94,16 @@ class EditModel:
         return edits if mixed else plain
 
     def _one_pass(self, sentence: Sentence, bar: float, skipped: set[str]) -> list[Edit]:
-        written = list(written_edits(sentence, skipped)) if self.written and self.language == "ja" else []
+        written = list(written_edits(sentence, skipped)) if self.language == "ja" else []
         learned = list(self._learned_edits(sentence)) if self.learned else []
         excepted = {place for edit in written if not edit.confidence for place in range(edit.start, edit.end)}
         learned.sort(key=lambda edit: -edit.confidence)
         learned = [edit for edit in learned if excepted.isdisjoint(range(edit.start, edit.end))]
+        candidates = learned + written if self.written else learned
         taken = {place for place, letter in enumerate(without_quotations(sentence.text)) if letter == "\0"}
         chosen = []
         # Of two Japanese edits in one place the larger goes first, and of two alike the one with evidence.
-        for edit in sorted(learned + written, key=_growth) if self.language == "ja" else learned:
+        for edit in sorted(candidates, key=_growth) if self.language == "ja" else learned:
             if edit.confidence and edit.confidence >= bar and taken.isdisjoint(range(edit.start, edit.end)):
                 # Words on either side are the evidence for a word's edit, so they must stay.
                 margin = 0 if self.language == "ja" else 2
@@ -126,7 +123,7 @@ class EditModel:
         starts = unit_starts(words, self.language)
         units = units_of(words, starts)
         for i, j in spans(units, self.language):
-            long, around = " ".join(units[i:j]), contexts(units, i, j)
+            long, around = " ".join(units[i:j]), contexts(units, i, j, self.language)
             for short, counts in allowed.get(long, {}).items():
                 # A Japanese word is replaced only beside a word that it has been replaced beside. Elsewhere
                 # that is asked of a closing mark: "eu" may go before any verb, but not at the end.

@@ -40,7 +40,7 @@ def _table() -> tuple[list[Row], dict[str, str]]:
 
 
 def has_register(sentence: Sentence, name: str) -> bool:
-    """Whether a sentence is FORMAL, HONORIFIC or POLITE, as the table defines these."""
+    """Whether a sentence is FORMAL, SPOKEN or the like, as the table defines these."""
     return bool(re.search(_table()[1][name], _divided(sentence)))
 
 
@@ -71,5 +71,6 @@ def written_edits(sentence: Sentence, skipped: set[str]) -> Iterator[Edit]:
                 start, replacement = sentence.starts[index - 1], inflected + replacement[form.end() :]
             if forbidden is None:
                 forbidden = bool(row.unless.search(_divided(sentence)))
-            confidence = 0 if forbidden else row.confidence
-            yield Edit(start, match.end(), replacement, confidence, f"written table: {row.kind}")
+            if forbidden or row.confidence:
+                confidence = 0 if forbidden else row.confidence
+                yield Edit(start, match.end(), replacement, confidence, f"written table: {row.kind}")
