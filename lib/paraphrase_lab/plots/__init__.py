@@ -21,7 +21,7 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
         ],
         "judging_widget": ["judging_box"],
         "report": ["forest_figure"],
-        "shortening": ["adequacy_bars", "compression_by_length", "trade_off"],
+        "shortening": ["adequacy_bars", "compression_by_length", "good_against_compression", "trade_off"],
         "structure": ["GRID", "curve_figure", "curves_figure", "kernels_figure", "positions_figure"],
         "theme": ["new_figure"],
         "widgets": ["figure_slider", "shortening_widget"],

@@ -22,6 +22,7 @@ SYSTEM_COLOURS = {
     "SMT": BLUE,
     "Baseline": ORANGE,
     "Phrase": RED,
+    "Edits": "black",
     "Random deletion": PURPLE,
     "Copy": GREY,
     "tfidf": BLUE,

@@ -9,7 +9,8 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
     __name__,
     submod_attrs={
         "display": ["written"],
-        "inputs": ["judgement_places", "read_lines", "shipped"],
+        "grading": ["ask_for_grades"],
+        "inputs": ["judgement_places", "read_lines", "read_more_text", "read_outputs", "shipped"],
         "labelling": ["read_gold"],
         "own_measures": ["load_measure", "own_scores", "save_pairs_to_score"],
         "report": ["figures_table", "gather_sources", "of_part", "value_at", "values_table"],

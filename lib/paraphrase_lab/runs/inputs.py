@@ -65,6 +65,35 @@ def read_lines(path: str, encoding: str | None = None) -> list[str]:
     return lines[:-1] if lines[-1] == "" else lines
 
 
+def read_more_text(parameters: Parameters) -> pd.DataFrame | None:
+    """The groups of `more_text`. A `.txt` file has a sentence a line, each a group of its own."""
+    tables = []
+    for number, source in enumerate(parameters.more_text or []):
+        if source.lower().endswith(".txt"):
+            lines = filter(str.strip, read_lines(str(Path(source).expanduser()), parameters.encoding))
+            table = pd.DataFrame(enumerate(lines), columns=["group", "text"])
+        else:
+            table = read_groups(source, encoding=_encoding(parameters, source))[["group", "text"]]
+        if language_mismatch(table["text"].tolist(), parameters.language):
+            raise InputError(f"more_text names {source}, which is not in the groups' language; leave it out.")
+        tables.append(table.assign(group=f"{number}/" + table["group"].astype(str)))
+    return pd.concat(tables, ignore_index=True) if tables else None
+
+
+def read_outputs(parameters: Parameters, count: int) -> dict[str, list[str]]:
+    """The lines of each file of `outputs`, under a name that none of our own rows has."""
+    found = {}
+    for name, path in (parameters.outputs or {}).items():
+        lines = read_lines(str(Path(path).expanduser()), parameters.encoding)
+        if len(lines) < count or any(map(str.strip, lines[count:])):
+            raise InputError(
+                f"{path} has {len(lines):,} lines for {count:,} test sources; give one for each line "
+                "of tables/05_test_sources.txt, from a run with the same groups and seed."
+            )
+        found[f"{name} (yours)"] = [line.strip() for line in lines[:count]]
+    return found
+
+
 def shipped(*parts: str) -> list[Path]:
     """The file of the project's `data` folder, in a list that is empty if there is none."""
     return [path for path in [resource("data", *parts)] if path.is_file()]

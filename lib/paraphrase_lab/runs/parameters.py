@@ -20,6 +20,7 @@ Positive = Annotated[float, Field(gt=0)]
 Share = Annotated[float, Field(ge=0, lt=1)]
 Score = Annotated[float, Field(ge=0)]
 _MAPPING = 'a mapping such as {"text": "sentence"}'
+_OUTPUTS = 'a mapping such as {"mine": "shortened.txt"}'
 _LIST = 'a list such as ["a", "b"], or a,b'
 _SYSTEMS = 'a mapping such as {"mine": "my_module:my_function", "theirs": "scores.csv"}'
 _NOTHING = ("", "none", "null")
@@ -32,13 +33,20 @@ class Parameters(BaseModel):
 
     groups: Text = "phrasebook"
     groups_columns: dict[str, Any] | None = Field(None, description=_MAPPING)
-    language: Text = "ja"
-    cluster_threshold: Positive | Literal["auto", "none"] = Field(
-        "auto", description="a number above 0, 'auto' or 'none'"
+    language: Text = Field("ja", validate_default=True)
+    cluster_threshold: Positive | Literal["auto", "tuned", "none"] = Field(
+        "auto", description="a number above 0, 'auto', 'tuned' or 'none'"
     )
     schedule: Text = SCHEDULE
     sentences: Text | None = None
     compression: Share | None = Field(None, description="a share from 0 to below 1, such as 0.2")
+    method: Literal["ibm4", "bigram", "phrase", "edits"] = Field(
+        "ibm4", description="'ibm4', 'bigram', 'phrase' or 'edits'"
+    )
+    style: Literal["keep", "plain"] = Field("keep", description="'keep' or 'plain'")
+    more_text: list[Text] | None = Field(None, description=_LIST)
+    outputs: dict[Text, Text] | None = Field(None, description=_OUTPUTS)
+    ablations: bool = Field(False, description="true or false")
     grades: Text = "auto"
     documents: Text = "essays"
     documents_columns: dict[str, Any] | None = Field(None, description=_MAPPING)
@@ -85,7 +93,7 @@ class Parameters(BaseModel):
         if str(value).lower() in _NOTHING:
             return "none" if name in ("grades", "labels", "cluster_threshold") else None
         kind = cls.model_fields[name].description
-        if not isinstance(value, str) or kind not in (_MAPPING, _LIST, _SYSTEMS):
+        if not isinstance(value, str) or kind not in (_MAPPING, _LIST, _SYSTEMS, _OUTPUTS):
             return str(value) if isinstance(value, Path) else value
         if kind == _LIST and not value.lstrip().startswith("["):
             return [item.strip() for item in value.split(",")]
@@ -127,8 +135,10 @@ class Parameters(BaseModel):
 
     @field_validator("language")
     @classmethod
-    def _is_language(cls, value: str) -> str:
-        return check_language(value)
+    def _is_language(cls, value: str, info: ValidationInfo) -> str:
+        """A named corpus's own language takes the place of the default."""
+        named = CATALOGUE.get(info.data.get("groups", ""))
+        return named.language if named and value == "ja" else check_language(value)
 
     @field_validator("schedule")
     @classmethod

@@ -1,12 +1,23 @@
 """Several systems' outputs for one test set, side by side: `outputs` maps each name to a text per source."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from unicodedata import category
 
+import numpy as np
 import pandas as pd
 
+from paraphrase_lab.alignment.kernels import FLOOR
+from paraphrase_lab.estimates import Bootstrap, estimate
+from paraphrase_lab.judging import ADEQUACY, keys
+from paraphrase_lab.shortening.channel import build_channel
 from paraphrase_lab.shortening.measures import measure
+from paraphrase_lab.shortening.models import model_language, model_translation
 from paraphrase_lab.shortening.pairs import members
+from paraphrase_lab.shortening.shortener import WEIGHTS, Shortener
 from paraphrase_lab.shortening.splits import shuffled
+from paraphrase_lab.shortening.tuning import Calibration
+from paraphrase_lab.text.words import normalise, tokenize
 
 Outputs = Mapping[str, Sequence[str]]
 
@@ -24,6 +35,67 @@ def grading_sample(test: pd.DataFrame, outputs: Outputs, size: int = 100) -> pd.
     tasks = test[["reference", "source"]].set_axis(["group", "text_a"], axis=1)
     samples = [tasks.assign(system=name, text_b=list(texts)).head(size) for name, texts in outputs.items()]
     return pd.concat(samples, ignore_index=True)
+
+
+def reworded(sources: Sequence[str], outputs: Sequence[str]) -> np.ndarray:
+    """Which outputs differ from their source in more than punctuation and spacing."""
+    before, after = (
+        [[letter for letter in normalise(text) if category(letter)[0] not in "PZ"] for text in side]
+        for side in (sources, outputs)
+    )
+    return np.array([a != b for a, b in zip(before, after, strict=True)], bool)
+
+
+def reader_table(
+    test: pd.DataFrame, outputs: Outputs, graded: pd.DataFrame, language: str = "ja", seed: int = 0
+) -> pd.DataFrame:
+    """Estimates for each system: two counted on all of `test`, and three from its rows of `graded`."""
+    sources, draws, rows = test["source"].tolist(), Bootstrap(test["reference"], seed), {}
+    for name, texts in outputs.items():
+        before, after = ([len(tokenize(t, language=language)) for t in side] for side in (sources, texts))
+        own = graded[graded["system"] == name]
+        sample, changed = Bootstrap(own["group"], seed), reworded(list(own["text_a"]), list(own["text_b"]))
+        rows[name] = {
+            "compression": estimate(1 - draws.ratio(after, before)),
+            "changed": estimate(draws.mean(reworded(sources, texts))),
+            "natural": estimate(sample.mean(own["natural"])),
+            "good": estimate(sample.mean(own["good"])),
+            "good_among_changed": estimate(sample.mean(own["good"], among=changed)),
+        }
+    return pd.DataFrame.from_dict(rows, orient="index")
+
+
+def adequacy_summary(graded: pd.DataFrame, judgements: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
+    """For each system: items in `total` and `graded`, and their `mean`, its `low` and `high`, and `sd`."""
+    systems = graded.assign(answered=keys(graded, ADEQUACY).isin(judgements["key"])).groupby(
+        "system", sort=False
+    )
+    summary = systems["adequacy"].agg(total="size", mean="mean", sd="std")
+    summary["graded"] = systems["answered"].sum()
+    means = (Bootstrap(rows["group"], seed).mean(rows["adequacy"]) for _, rows in systems)
+    summary[["low", "high"]] = [estimate(each)[1:] for each in means]
+    return summary
+
+
+def shorten_at(system: Shortener, sources: Sequence[str], shares: Sequence[float]) -> dict[float, list[str]]:
+    """The outputs at each compression within the system's reach, listing a sentence's options only once."""
+    weights = {s: system.weights_at(s) for s in shares if s <= max(system.calibration.compressions)}
+    if system.method == "edits":
+        return {share: system.shorten(sources, compression=share) for share in weights}
+    rows = [[system.decode(each, at)[0] for at in weights.values()] for each in map(system.prepare, sources)]
+    return {share: [row[k] for row in rows] for k, share in enumerate(weights)}
+
+
+def from_counts(
+    counts: Mapping[tuple[str, str], float], pairs: pd.DataFrame, groups: pd.DataFrame, language: str = "ja"
+) -> Shortener:
+    """`Shortener.from_pairs`, with t(long | short) made from your own counts of (short, long). NULL is ""."""
+    model = model_translation(pairs, language)
+    entries = zip(model.given, model.generated, strict=True)
+    own = np.array([counts.get((model.words[e], model.words[f]), 0) for e, f in entries]).clip(FLOOR)
+    tables = model.tables._replace(translation=own / np.bincount(model.given, own)[model.given])
+    channel = build_channel(replace(model, tables=tables, counts=own), model_language(groups, language))
+    return Shortener("ibm4", language, channel, WEIGHTS["ibm4"], Calibration([0.0], [0.0]), 0.0)
 
 
 def thinned(groups: pd.DataFrame, size: int, seed: int = 0) -> pd.DataFrame:

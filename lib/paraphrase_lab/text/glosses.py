@@ -1,6 +1,7 @@
 """Rough English for common Japanese words, so that a reader without Japanese can follow a figure."""
 
 import pandas as pd
+import regex
 
 from paraphrase_lab.text.words import analyse
 
@@ -37,12 +38,15 @@ PARTS_OF_SPEECH |= {
 
 def glossed(word: str) -> str:
     """The word with its meaning, or failing that its part of speech. Other scripts pass as they are."""
-    read = [] if word.isascii() else analyse(word)
+    read = analyse(word) if regex.search(r"[\p{Han}\p{Hiragana}\p{Katakana}]", word) else []
     meaning = _WORDS.get(word) or (PARTS_OF_SPEECH.get(read[0].pos) if read else None)
     return f"{word} [{meaning}]" if meaning else word
 
 
 def glossed_edits(explanation: pd.DataFrame) -> list[str]:
-    """Each change that `Shortener.explain` lists, as "before → after"."""
-    changed = explanation.query("action != 'kept'")[["source", "output"]].to_numpy()
-    return [" → ".join(" ".join(map(glossed, side.split())) or "∅" for side in row) for row in changed]
+    """Each change that `Shortener.explain` lists, as "before → after", with its reason if it has one."""
+    lines = []
+    for row in explanation.query("action != 'kept'").to_dict("records"):
+        sides = (" ".join(map(glossed, row[side].split())) or "∅" for side in ("source", "output"))
+        lines.append(" → ".join(sides) + (f" ({row['reason']})" if "reason" in row else ""))
+    return lines
