@@ -90,7 +90,7 @@ def test_one_sheet_grades_both_notebooks_and_a_users_own_systems(groups):
     assert table1["yours_over_smt"]["Human (yours)"]["adequacy"] == {"value": -4, "low": -4, "high": -4}
     good = {name: row["good"]["value"] for name, row in table1["reader"].items()}
     assert table1["good_over_baseline"]["value"] == pytest.approx(good["SMT"] - good["Baseline"])
-    assert table1["clustering_helps"] == table1["clustering_gain"][str(table1["clustering_threshold"])]
+    assert table1["clustering_helps"] == table1["clustering_gain"][f"{table1['clustering_threshold']:g}"]
     row = edits["reader"]["Edits"]
     assert 0 < row["good"]["value"] == pytest.approx(1 - row["changed"]["value"])
     columns = pd.read_csv("runs/default/tables/05_table1.csv", index_col=0).columns
