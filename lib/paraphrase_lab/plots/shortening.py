@@ -67,8 +67,8 @@ def good_against_compression(reader: pd.DataFrame, title: str) -> Figure:
             axes.plot(
                 [x.low, x.high], [y.value] * 2, [x.value] * 2, [y.low, y.high], color=colour, alpha=0.35
             )
-            size, label = 15 if marker == "*" else 7, textwrap.shorten(str(name), 28, placeholder="…")
-            axes.plot(x.value, y.value, marker, color=colour, markersize=size, mec="white", label=label)
+            size, label = 15 if marker == "*" else 8, textwrap.shorten(str(name), 28, placeholder="…")
+            axes.plot(x.value, y.value, marker, color=colour, markersize=size, mew=0, zorder=3, label=label)
     axes.set(xlabel="Compression", ylabel="Good outputs, with 95% intervals", ylim=(-0.02, 1.05))
     axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
     axes.yaxis.set_major_formatter(PercentFormatter(1, 0))
