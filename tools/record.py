@@ -27,7 +27,7 @@ PART_1, PART_2 = ["01", "02", "03", "04", "05", "10"], ["06", "07", "08", "09", 
 OVERVIEWS = ["00", "12"]  # They compute nothing on a corpus, and display every record.
 # The records hold the slow and optional steps, which the default run only displays.
 PUBLIC: dict[str, dict[str, Any]] = {
-    "tatoeba": {"groups": "tatoeba", "ablations": True},
+    "tatoeba": {"groups": "tatoeba", "more_text": ["snow"], "ablations": True},
     "snow": {"groups": "snow", "ablations": True},
     "staple-ko": {"groups": "staple-ko"},
     "staple-pt": {"groups": "staple-pt"},

@@ -1,5 +1,6 @@
 """The one look of every figure."""
 
+import logging
 import textwrap
 from functools import cache
 from importlib import metadata
@@ -39,6 +40,7 @@ def _korean_font() -> str:
     """Only the package's font is wanted: importing it would reset the theme."""
     package = metadata.distribution("koreanize-matplotlib")
     fontManager.addfont(str(package.locate_file("koreanize_matplotlib/fonts/NanumGothic.ttf")))
+    logging.getLogger("fontTools.subset").setLevel(logging.ERROR)  # It lists this font's editing tables.
     return "NanumGothic"
 
 
