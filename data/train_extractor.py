@@ -1,4 +1,4 @@
-"""Rebuild `extractor.npz`: Wang's DS_Jcn system, from all the labels of `essays`. It is never tested on them.
+"""Rebuild `essays-extractor.npz`: Wang's DS_Jcn system, from all the labels of `essays`. It is never tested on them.
 
 python data/train_extractor.py
 """
@@ -11,4 +11,4 @@ if __name__ == "__main__":
     documents = read_documents("essays")
     labels = read_labels("essays", documents)
     extractor = Extractor.train(documents, labels, measure="matrix_jcn")
-    extractor.save(Path(__file__).with_name("extractor.npz"))
+    extractor.save(Path(__file__).with_name("essays-extractor.npz"))

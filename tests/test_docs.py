@@ -17,7 +17,11 @@ def examples(page):
 
 
 @pytest.mark.filterwarnings("ignore::paraphrase_lab.errors.InputWarning")
-@pytest.mark.parametrize("page", [page for page in PAGES if examples(page) and page.name != "own-system.md"], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page",
+    [page for page in PAGES if examples(page) and page.name != "own-system.md"],
+    ids=lambda page: page.name,
+)
 def test_the_examples_run(page, tmp_path, monkeypatch):
     for folder in ("notebooks", "tests", "data"):
         (tmp_path / folder).symlink_to(ROOT / folder)

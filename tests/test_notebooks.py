@@ -42,7 +42,9 @@ def test_parameters_have_one_default_and_papermill_describes_each(number):
     exec(tagged(cells_of(path), "parameters")[0], values)
     described = papermill.inspect_notebook(str(path))
     assert list(described) == list(declared_parameters(path))
-    assert all(values[name] == getattr(lab.Parameters(), name) and each["help"] for name, each in described.items())
+    assert all(
+        values[name] == getattr(lab.Parameters(), name) and each["help"] for name, each in described.items()
+    )
 
 
 @pytest.mark.parametrize("number", all_notebooks())

@@ -17,6 +17,7 @@ from typing import Any
 import nbformat
 from readme import refresh_tables
 
+from paraphrase_lab.corpora.limits import MAX_GROUP_SENTENCES
 from paraphrase_lab.files import write_text
 from paraphrase_lab.runs.notebooks import all_notebooks
 from paraphrase_lab.runs.results import read_results, results_text
@@ -29,8 +30,8 @@ OVERVIEWS = ["00", "12"]  # They compute nothing on a corpus, and display every 
 PUBLIC: dict[str, dict[str, Any]] = {
     "tatoeba": {"groups": "tatoeba", "more_text": ["snow"], "ablations": True},
     "snow": {"groups": "snow", "ablations": True},
-    "staple-ko": {"groups": "staple-ko"},
-    "staple-pt": {"groups": "staple-pt"},
+    "staple-ko": {"groups": "staple-ko", "per_group": MAX_GROUP_SENTENCES},
+    "staple-pt": {"groups": "staple-pt", "per_group": MAX_GROUP_SENTENCES},
     "aesop": {"documents": "aesop", "embeddings": True, "fragments": True},
     "argrewrite": {"documents": "argrewrite", "embeddings": True},
 }

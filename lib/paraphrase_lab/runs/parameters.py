@@ -46,6 +46,7 @@ class Parameters(BaseModel):
     style: Literal["keep", "plain"] = Field("keep", description="'keep' or 'plain'")
     more_text: list[Text] | None = Field(None, description=_LIST)
     outputs: dict[Text, Text] | None = Field(None, description=_OUTPUTS)
+    per_group: int = Field(50, ge=2, description="a whole number from 2 up")
     ablations: bool = Field(False, description="true or false")
     grades: Text = "auto"
     documents: Text = "essays"

@@ -12,6 +12,7 @@ from paraphrase_lab.extraction.candidates import PAIR, Candidates
 from paraphrase_lab.extraction.evaluation import DEVELOPMENT, assign_folds
 from paraphrase_lab.extraction.labelled import settled_pairs, with_similarities
 from paraphrase_lab.extraction.sampling import gold_sample
+from paraphrase_lab.files import resource
 from paraphrase_lab.judging.agreement import conflicts
 from paraphrase_lab.judging.collect import collect, gather, judged_keys, report
 from paraphrase_lab.judging.scales import CATEGORY
@@ -80,6 +81,8 @@ def load_gold(run: Run, documents: pd.DataFrame) -> Gold:
     source, folder = run.parameters["labels"], run.judgement_folder("gold")
     if source == "auto":
         source = run.corpus if run.named else "none"
+        if source in ("essays", "argrewrite"):
+            source = resource("data", "labels", f"earlier-{source}.csv")
     if source == "none":
         stored, items = [], remember(gold_sample, documents, seed=run.parameters["seed"])
     else:

@@ -74,7 +74,11 @@ class Run:
         return self.depends_on("groups", load_groups(Parameters(**self.parameters)))
 
     def documents(self) -> pd.DataFrame:
-        return self.depends_on("documents", load_documents(Parameters(**self.parameters, splitting=1)))
+        documents = load_documents(Parameters(**self.parameters, splitting=1))
+        if self.parameters["documents"] == "essays":  # The release had 30 on each side.
+            number = documents["document"].str.rpartition("/")[2].astype(int)
+            documents = documents[number <= 30].reset_index(drop=True)
+        return self.depends_on("documents", documents)
 
     def depends_on(self, name: str, table: pd.DataFrame) -> pd.DataFrame:
         """Note the checksum of an input table, and hand it back."""

@@ -85,7 +85,7 @@ class Study:
     def shipped_grades(self) -> list[Path]:
         grades = self.run.parameters["grades"]
         if grades == "auto":
-            return [resource("data", "grades", f"{self.run.corpus}.csv")] if self.run.named else []
+            return [resource("data", "grades", f"earlier-{self.run.corpus}.csv")] if self.run.named else []
         return [] if grades == "none" else [Path(grades)]
 
     def grades(self, items: pd.DataFrame) -> Collected:
