@@ -1,4 +1,4 @@
-"""Rebuild `essays-extractor.npz`: Wang's DS_Jcn system, from all the labels of `essays`. It is never tested on them.
+"""Rebuild `essays-extractor.npz`: Wang's DS_Jcn, from all the labels of `essays`, and never tested on them.
 
 python data/train_extractor.py
 """

@@ -54,4 +54,4 @@ def test_the_readmes_table_is_that_of_the_records():
     text = (ROOT / "README.md").read_text(encoding="utf-8")
     fresh = runpy.run_path(str(ROOT / "tools/readme.py"))["with_fresh_tables"]
     assert fresh(text) == text, "Run `python tools/readme.py`."
-    assert fresh(text.replace("| 4.35 |", "| 9.99 |")) == text
+    assert fresh(text.replace("| 3.37 |", "| 9.99 |")) == text

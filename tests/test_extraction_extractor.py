@@ -212,7 +212,7 @@ def test_files_of_format_1_still_open():
 
 
 def test_the_shipped_extractor_is_what_its_script_trains(essays):
-    shipped = Extractor.load(resource("data", "extractor.npz"))
+    shipped = Extractor.load(resource("data", "essays-extractor.npz"))
     trained = Extractor.train(*essays[:2], measure="matrix_jcn")
     assert (shipped.measure, shipped.threshold) == (trained.measure, pytest.approx(trained.threshold))
     assert np.allclose(shipped.curve.distances, trained.curve.distances)

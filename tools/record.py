@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
-from readme import refresh_tables
+from readme import refresh_examples, refresh_tables
 
 from paraphrase_lab.corpora.limits import MAX_GROUP_SENTENCES
 from paraphrase_lab.files import write_text
@@ -82,7 +82,8 @@ def main(names: list[str]) -> None:
             run = run_notebooks(OVERVIEWS, {}, print)
             for path in all_notebooks().values():
                 publish(run / "notebooks" / path.name, path)
-    refresh_tables()
+            refresh_examples(run)
+            refresh_tables()
 
 
 if __name__ == "__main__":
