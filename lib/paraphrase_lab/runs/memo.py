@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import pickle
 import re
 import shutil
 import sys
@@ -10,7 +11,7 @@ import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
-from functools import cache, partial
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
@@ -20,7 +21,7 @@ import pandas as pd
 
 from paraphrase_lab.aliases import released_names
 from paraphrase_lab.errors import InputWarning
-from paraphrase_lab.files import PACKAGE, cache_folder, resource
+from paraphrase_lab.files import PACKAGE, atomic, cache_folder, resource
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -53,18 +54,20 @@ def remember(
     ):
         return function(*args, **kwargs)
     called = function.__module__, function.__qualname__, getattr(function, "__self__", None)
-    stage = _stage(Path(os.environ.get("PARAPHRASE_LAB_MEMO") or cache_folder() / "memo"))
-    result, messages = stage(
-        joblib.hash(_content((called, args, kwargs))), partial(function, *args, **kwargs)
-    )
+    folder = _own_folder(Path(os.environ.get("PARAPHRASE_LAB_MEMO") or cache_folder() / "memo"))
+    path = folder / joblib.hash(_content((called, args, kwargs))) / "output.pkl"
+    try:
+        result, messages = pickle.loads(path.read_bytes())
+    except Exception:  # Not there yet, or damaged, which can raise anything.
+        with warnings.catch_warnings(record=True, action="always", category=InputWarning) as caught:
+            result = function(*args, **kwargs)
+        messages = [warning.message for warning in caught]
+        # A full or read-only cache only costs time, and so does a result that cannot be stored.
+        with suppress(OSError, TypeError, AttributeError, pickle.PicklingError), atomic(path) as temporary:
+            temporary.write_bytes(pickle.dumps((result, messages)))
     for message in messages:
         warnings.warn(message, stacklevel=2)
     return result
-
-
-def _with_warnings(key: str, call: Callable[[], Any]) -> tuple[Any, list[Warning | str]]:
-    with warnings.catch_warnings(record=True, action="always", category=InputWarning) as caught:
-        return call(), [warning.message for warning in caught]
 
 
 @cache
@@ -76,22 +79,22 @@ def library_digest() -> str:
 
 
 @cache
-def _stage(folder: Path) -> Callable[..., Any]:
+def _own_folder(folder: Path) -> Path:
+    """This library's part of the cache. Those of others go once they have long been unused."""
     own = folder / f"library-{library_digest()}"
-    with suppress(OSError):  # A full or read-only cache only costs time.
-        memory = joblib.Memory(own, verbose=0)
+    with suppress(OSError):
+        own.mkdir(parents=True, exist_ok=True)
         os.utime(own)
         for other in folder.glob("library-" + "[0-9a-f]" * 32):
             if time.time() - other.stat().st_mtime > _KEPT_SECONDS:
                 shutil.rmtree(other, ignore_errors=True)
-        return memory.cache(_with_warnings, ignore=["call"])
-    return _with_warnings
+    return own
 
 
 def _content(value: Any) -> Any:
     """The value without what using it has cached, or how it happens to lie in memory."""
     if isinstance(value, pd.DataFrame | pd.Series):
-        return table_checksum(value.reset_index())
+        return [(str(name), repr(column.tolist())) for name, column in value.reset_index().items()]
     if is_dataclass(value) and not isinstance(value, type):
         return type(value).__name__, [_content(getattr(value, field.name)) for field in fields(value)]
     if isinstance(value, dict):

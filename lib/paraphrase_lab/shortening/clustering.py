@@ -12,7 +12,7 @@ from scipy.spatial.distance import squareform
 
 from paraphrase_lab.corpora.limits import MAX_GROUP_SENTENCES
 from paraphrase_lab.errors import InputError
-from paraphrase_lab.text.words import tokenize
+from paraphrase_lab.text.words import tokenizer
 
 
 def edit_distances(sentences: Sequence[Sequence[str]]) -> np.ndarray:
@@ -34,47 +34,46 @@ class Tree:
 
     def children(self, node: int) -> list[int]:
         merge = node - len(self.sentences)
-        return [] if merge < 0 else [int(child) for child in self.merges[merge, :2]]
+        return [] if merge < 0 else [int(self.merges.item(merge, 0)), int(self.merges.item(merge, 1))]
 
     def leaves(self, node: int) -> list[int]:
-        return _leaves(node, self._children())
+        below = [node]
+        for each in below:  # No recursion: a tree can be thousands of merges deep.
+            below += self.children(each)
+        return sorted(each for each in below if each < len(self.sentences))
 
     def cut(self, threshold: float) -> list[int]:
         """Depth first, the nodes whose spread is less than the threshold, and the leaves left over."""
         taken, waiting = [], [len(self.spread) - 1]
-        n, spread, children = len(self.sentences), self.spread.tolist(), self._children()
         while waiting:
             node = waiting.pop()
-            if node < n or spread[node] < threshold:
+            if node < len(self.sentences) or self.spread[node] < threshold:
                 taken.append(node)
             else:
-                waiting += reversed(children[node])
+                waiting += reversed(self.children(node))
         return taken
 
     def clusters(self, threshold: float) -> list[list[int]]:
         """Each cluster's sentences by number, its shortest first."""
-        children = self._children()
-        return [_leaves(node, children) for node in self.cut(threshold)]
+        return [self.leaves(node) for node in self.cut(threshold)]
 
-    def _children(self) -> list[list[int]]:
-        return [[]] * len(self.sentences) + self.merges[:, :2].astype(int).tolist()
-
-
-def _leaves(node: int, children: list[list[int]]) -> list[int]:
-    below = [node]
-    for each in below:  # No recursion: a tree can be thousands of merges deep.
-        below += children[each]
-    return sorted(each for each in below if not children[each])
+    def joined_above(self) -> list[float]:
+        """For each merge, the threshold above which it is inside a cluster, and so makes one more pair."""
+        least, n = self.spread.tolist(), len(self.sentences)
+        for node, (left, right) in reversed(list(enumerate(self.merges[:, :2].astype(int).tolist(), n))):
+            least[left], least[right] = min(least[left], least[node]), min(least[right], least[node])
+        return least[n:]
 
 
 def build_tree(texts: Iterable[str], language: str = "ja") -> Tree:
-    words = {text: tokenize(text, language=language) for text in texts}
+    split = tokenizer(language)
+    words = {text: split(text) for text in texts}
     n = len(words)
     if n > MAX_GROUP_SENTENCES:
         raise InputError(
             f"A group has {n:,} sentences, over MAX_GROUP_SENTENCES ({MAX_GROUP_SENTENCES:,}); split it."
         )
-    sentences = sorted(words, key=lambda text: (len(words[text]), text))
+    sentences = sorted(sorted(words), key=lambda text: len(words[text]))
     merges = np.empty((0, 4))
     if n > 1:
         merges = linkage(

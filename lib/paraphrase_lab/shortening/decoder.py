@@ -4,13 +4,14 @@ import heapq
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, count
 
 import numpy as np
 import pandas as pd
 
 from paraphrase_lab.shortening.language_model import LanguageModel
-from paraphrase_lab.shortening.search import PARENT, Moves, beam_search
+from paraphrase_lab.shortening.search import OPTION, PARENT, Moves, beam_search
 
 BEAM = 20
 MARGIN = 10.0  # A hypothesis this far below its stack's best, in log score, is dropped.
@@ -28,6 +29,10 @@ class Options:
     features: Mapping[str, np.ndarray]  # Each option's share of each part of the score
     moves: Moves
     language_model: LanguageModel
+
+    @cached_property
+    def feature_rows(self) -> np.ndarray:
+        return np.array(list(self.features.values()), float)
 
     def positions(self, option: int) -> list[int]:
         start, bits = int(self.start[option]), int(self.moves.covers[option])
@@ -97,16 +102,17 @@ def total_score(parts: Mapping[str, float], weights: Weights) -> float:
 def _search(
     options: Options, weights: Weights, beam: int, margin: float, arcs: bool
 ) -> tuple[np.ndarray, ...]:
-    scores = total_score(options.features, weights)  # type: ignore[arg-type]
+    scores = np.add.reduce(options.feature_rows * [[weights.get(name, 1.0)] for name in options.features])
     ngrams, weight = options.language_model.ngrams, float(weights.get("language", 1.0))
-    return beam_search(options.moves, np.asarray(scores, float), ngrams, weight, beam, float(margin), arcs)
+    return beam_search(options.moves, scores, ngrams, weight, beam, float(margin), arcs)
 
 
 def _trace(kept: np.ndarray, node: int) -> Path:
     path = []
     while node:
-        node, option = kept[node, PARENT:].tolist()
-        path += [option] if option >= 0 else []
+        node, option = kept.item(node, PARENT), kept.item(node, OPTION)
+        if option >= 0:
+            path.append(option)
     return path[::-1]
 
 

@@ -13,7 +13,7 @@ from paraphrase_lab.shortening.clustering import Tree
 from paraphrase_lab.shortening.language_model import LanguageModel, train_language_model
 from paraphrase_lab.shortening.pairs import build_trees, members, resolve_threshold, training_pairs
 from paraphrase_lab.shortening.phrase_model import PhraseModel, train_phrase_model
-from paraphrase_lab.text.words import tokenize
+from paraphrase_lab.text.words import tokenizer
 
 METHODS = ("ibm4", "bigram", "phrase")  # Those that search under a length weight
 Model = Channel | Deleter | PhraseModel
@@ -51,12 +51,10 @@ def model_translation(
     pairs: pd.DataFrame, language: str = "ja", schedule: str = SCHEDULE, copy_prior: float = COPY_PRIOR
 ) -> TranslationModel:
     """P(long | short): in the noisy channel, short words generate long ones."""
-    words = {text: tokenize(text, language=language) for text in set(pairs["short"].tolist())}
-    long = [tokenize(text, language=language) for text in pairs["long"].tolist()]
-    short = [words[text] for text in pairs["short"].tolist()]
+    short, long = (list(map(tokenizer(language), pairs[side].tolist())) for side in ("short", "long"))
     return train_translation(short, long, schedule=schedule, copy_prior=copy_prior)
 
 
 def model_language(groups: pd.DataFrame, language: str = "ja", order: int = 3) -> LanguageModel:
-    sentences = [tokenize(text, language=language) for text in groups["text"].tolist()]
+    sentences = list(map(tokenizer(language), groups["text"].tolist()))
     return train_language_model(sentences, order=order, groups=groups["group"].tolist())

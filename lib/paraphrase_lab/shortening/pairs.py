@@ -1,8 +1,8 @@
 """Finch §4: pair each sentence with the shortest of its cluster."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import count
 from numbers import Real
 
 import numpy as np
@@ -36,12 +36,14 @@ def as_groups(groups: pd.DataFrame) -> pd.DataFrame:
     return groups if ready and not groups[["group", "text"]].isna().any(axis=None) else read_groups(groups)
 
 
+@without_collecting()
 def members(groups: pd.DataFrame) -> dict[str, list[str]]:
     """Each group's distinct sentences, in an order that the text alone decides."""
-    found: dict[str, list[str]] = {}
-    for text, group in sorted(set(zip(groups["text"].tolist(), groups["group"].tolist(), strict=True))):
-        found.setdefault(group, []).append(text)
-    return found
+    found = defaultdict(list)
+    for text, group in zip(groups["text"].tolist(), groups["group"].tolist(), strict=True):
+        found[group].append(text)
+    ordered = sorted((min(texts), group, sorted(set(texts))) for group, texts in found.items())
+    return {group: texts for _, group, texts in ordered}
 
 
 @without_collecting()
@@ -72,8 +74,8 @@ def resolve_threshold(
     if threshold == "none":
         return math.inf
     if threshold == "auto":
-        wanted = KEPT_BY_AUTO * count_pairs(trees, math.inf)
-        return next(whole for whole in count(1) if count_pairs(trees, whole) >= wanted)
+        needed = sorted(each for tree in trees.values() for each in tree.joined_above())
+        return math.floor(needed[math.ceil(KEPT_BY_AUTO * len(needed)) - 1]) + 1 if needed else 1
     if isinstance(threshold, bool) or not isinstance(threshold, Real) or not float(threshold) > 0:
         raise InputError(
             f"cluster_threshold is {threshold!r}; give a number above 0, 'auto', 'tuned' or 'none'."
@@ -94,6 +96,7 @@ def count_pairs(trees: Mapping[str, Tree], threshold: float) -> int:
     return sum(len(tree.sentences) - len(tree.cut(threshold)) for tree in trees.values())
 
 
+@without_collecting()
 def pair_up(trees: Mapping[str, Tree], threshold: float) -> pd.DataFrame:
     rows = [
         (group, tree.sentences[other], tree.sentences[shortest], tree.lengths[other], tree.lengths[shortest])

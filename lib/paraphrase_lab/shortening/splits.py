@@ -11,7 +11,7 @@ from paraphrase_lab.compiled import without_collecting
 from paraphrase_lab.errors import InputError, TooSmall
 from paraphrase_lab.shortening.pairs import as_groups, members
 from paraphrase_lab.shortening.paper import FIGURE_1
-from paraphrase_lab.text.words import tokenize, unspaced
+from paraphrase_lab.text.words import tokenizer, unspaced
 
 HELD_OUT_SHARE = 0.1
 TEST_SENTENCES = 1000
@@ -86,19 +86,20 @@ def split_development(groups: pd.DataFrame, language: str, seed: int) -> tuple[p
 @without_collecting()
 def _tasks(groups: Mapping[str, list[str]], language: str) -> pd.DataFrame:
     """Each sentence that is strictly longer than its group's shortest, with that one as its reference."""
-    rows = []
+    rows, words = [], tokenizer(language)
     for group, texts in groups.items():
         if len(texts) > 1:
-            sized = sorted((len(tokenize(text, language=language)), text) for text in texts)
-            rows += [(group, text, sized[0][1]) for size, text in sized if size > sized[0][0]]
+            size = {text: len(words(text)) for text in texts}
+            shortest, *others = sorted(texts, key=size.__getitem__)
+            rows += [(group, text, shortest) for text in others if size[text] > size[shortest]]
     return pd.DataFrame(rows, columns=["group", "source", "reference"])
 
 
 def _whole_groups(tasks: pd.DataFrame, seed: int, purpose: str) -> pd.DataFrame:
-    references = shuffled(set(tasks["reference"]), seed, purpose)
+    references = shuffled(tasks["reference"].unique(), seed, purpose)
     return tasks[tasks["reference"].isin(references[: max(1, round(HELD_OUT_SHARE * len(references)))])]
 
 
 def _sample(tasks: pd.DataFrame, size: int, seed: int) -> pd.DataFrame:
-    chosen = shuffled(set(tasks["source"]), seed, "sample")[:size]
+    chosen = shuffled(set(tasks["source"].tolist()), seed, "sample")[:size]
     return tasks.drop_duplicates("source").set_index("source").loc[chosen].reset_index()[list(tasks.columns)]

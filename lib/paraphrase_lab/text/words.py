@@ -3,7 +3,7 @@
 import re
 import sys
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from threading import Lock
 from typing import Any, NamedTuple
@@ -87,10 +87,14 @@ def language_mismatch(texts: Sequence[str], language: str) -> str:
 
 def tokenize(text: str, *, language: str = "ja") -> list[str]:
     """The words of `text`."""
-    language = check_language(language)
-    if language == "en" or not isinstance(text, str):
+    if not isinstance(text, str) or check_language(language) == "en":  # English is as quick to split again.
         return _ENGLISH_WORD.findall(normalise(text))
-    return list(_japanese_surfaces(text) if language == "ja" else _other_surfaces(text))
+    return list(tokenizer(language)(text))
+
+
+def tokenizer(language: str) -> Callable[[str], tuple[str, ...]]:
+    """`tokenize` for a whole corpus. It remembers: splitting, clustering and each model ask for the same."""
+    return _tokenizer(check_language(language))
 
 
 def analyse(text: str, *, language: str = "ja") -> list[Word]:
@@ -103,15 +107,15 @@ def analyse(text: str, *, language: str = "ja") -> list[Word]:
         return [_japanese_word(node.surface, node.feature_raw) for node in _tagger()(normalise(text))]
 
 
-@lru_cache(maxsize=1_000_000)  # Splitting, clustering and each model all ask for the same sentences.
-def _japanese_surfaces(text: str) -> tuple[str, ...]:
+@cache
+def _tokenizer(language: str) -> Callable[[str], tuple[str, ...]]:
+    split = {"ja": _japanese_surfaces, "en": _ENGLISH_WORD.findall}.get(language, _ANY_WORD.findall)
+    return lru_cache(maxsize=1_000_000)(lambda text: tuple(map(sys.intern, split(normalise(text)))))
+
+
+def _japanese_surfaces(text: str) -> list[str]:
     with _TAGGER_IN_USE:
-        return tuple(map(sys.intern, _tagger().parse(normalise(text)).split()))
-
-
-@lru_cache(maxsize=1_000_000)
-def _other_surfaces(text: str) -> tuple[str, ...]:
-    return tuple(map(sys.intern, _ANY_WORD.findall(normalise(text))))
+        return _tagger().parse(text).split()
 
 
 def _other_word(surface: str) -> Word:
