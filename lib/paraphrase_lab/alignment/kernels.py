@@ -6,7 +6,7 @@ are unsigned, which spares numba a test for a negative index at every use.
 """
 
 from math import log
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,6 +21,7 @@ UNIFORM_SHARE = 0.2
 NULL_JUMP = 0.286
 NEGLIGIBLE = 1e-3  # A neighbour this much less likely than the summit is passed over.
 Array = np.ndarray
+int64: Any = np.int64  # Positions are passed on as this, since each other type would compile a step again.
 
 
 class Bitext(NamedTuple):
@@ -86,9 +87,15 @@ def index_cells(
 
 
 @inner
+def times(logarithm: float, rest: float, factor: float) -> tuple[float, float]:
+    """A long product is held as exp(logarithm) × rest, since a logarithm of every factor would be slow."""
+    return (logarithm, rest * factor) if rest * factor > 1e-200 else (logarithm + log(rest), factor)
+
+
+@inner
 def model1_counts(pair: Pair, posterior: Array) -> float:
     m, positions = pair.t.shape
-    log_likelihood = 0.0
+    log_likelihood, rest = 0.0, 1.0
     for j in range(m):
         total, best = 0.0, 0
         for i in range(positions):
@@ -98,8 +105,8 @@ def model1_counts(pair: Pair, posterior: Array) -> float:
         for i in range(positions):
             posterior[j, i] = pair.t[j, i] / total
         pair.a[j] = best
-        log_likelihood += log(total / positions)
-    return log_likelihood
+        log_likelihood, rest = times(log_likelihood, rest, total / positions)
+    return log_likelihood + log(rest)
 
 
 @inner
@@ -148,10 +155,10 @@ def hmm_counts(pair: Pair, counts: Tables, posterior: Array, work: Array) -> flo
                 counts.last[l, i] += either[j, i] * backward[j, i]
             else:
                 onward = NULL_JUMP * t[j + 1, 0] * backward[j + 1, i]
-                reached = either[j, i] / scale[j + 1]
+                reached, jumps = either[j, i] / scale[j + 1], counts.jump[MAX_WORDS - i :]
                 for after in range(1, l + 1):
                     path = move[i, after] * t[j + 1, after] * backward[j + 1, after]
-                    counts.jump[MAX_WORDS + after - i] += reached * path
+                    jumps[after] += reached * path
                     onward += path
                 backward[j, i] = onward / scale[j + 1]
             posterior[j, i] = real[j, i] * backward[j, i]
@@ -206,7 +213,7 @@ def count_fertilities(pair: Pair) -> None:
     for i in range(len(pair.words)):
         pair.fertility[i] = 0
     for j in range(len(pair.a)):
-        if not has_room(pair, pair.a[j]):
+        if not has_room(pair, int64(pair.a[j])):
             best = 0.0
             for i in range(len(pair.words)):
                 if has_room(pair, i) and pair.t[j, i] > best:
@@ -277,7 +284,7 @@ def one_more(pair: Pair, model: Tables, scorer: int, i: int, fertility: int) -> 
 @inner
 def change(pair: Pair, j: int, i: int, other: int) -> int:
     """Move word j to position i, and if `other` is a word, move that to j's. Return what undoes it."""
-    before = pair.a[j]
+    before = int64(pair.a[j])
     pair.a[j] = i
     if other >= 0:
         pair.a[other] = before
@@ -296,18 +303,21 @@ def score_neighbours(pair: Pair, model: Tables, scorer: int, changes: Array, odd
     for i in range(positions):
         gain[i] = one_more(pair, model, scorer, i, pair.fertility[i]) if has_room(pair, i) else 0.0
     for j in range(m):
-        here = a[j]
+        here = int64(a[j])
         unlinked = 1 / t[j, here]
         leaving = unlinked / one_more(pair, model, scorer, here, pair.fertility[here] - 1)
         for i in range(positions):
             odds[found] = t[j, i] * gain[i] * leaving
-            changes[found, 0], changes[found, 1], changes[found, 2] = j, i, -1
-            found += (odds[found] > NEGLIGIBLE) & (i != here)
+            if odds[found] > NEGLIGIBLE and i != here:
+                changes[found, 0], changes[found, 1], changes[found, 2] = j, i, -1
+                found += 1
         for other in range(j):
             i = a[other]
-            odds[found] = t[j, i] * t[other, here] * unlinked / t[other, i]
-            changes[found, 0], changes[found, 1], changes[found, 2] = j, i, other
-            found += (odds[found] > NEGLIGIBLE) & (i != here)
+            swapped = t[j, i] * t[other, here] * unlinked
+            if swapped > NEGLIGIBLE * t[other, i] and i != here:
+                odds[found] = swapped / t[other, i]
+                changes[found, 0], changes[found, 1], changes[found, 2] = j, i, other
+                found += 1
     # Placement is the costly part, and seldom makes up for a negligible rest, so it comes last.
     for k in range(0 if scorer == MODEL_3 else found):
         before = change(pair, changes[k, 0], changes[k, 1], changes[k, 2])
@@ -354,16 +364,15 @@ def add_alignment(pair: Pair, counts: Tables, posterior: Array, stage: int, weig
 @inner
 def log_probability(pair: Pair, model: Tables, scorer: int) -> float:
     """log P(generated, a | given)."""
-    total = 0.0 if scorer == MODEL_3 else log(placement(pair, model, scorer))
+    total, product = 0.0 if scorer == MODEL_3 else log(placement(pair, model, scorer)), 1.0
     for j in range(len(pair.a)):
-        total += log(pair.t[j, pair.a[j]])
-    if scorer != HMM:
-        for i in range(len(pair.words)):
-            factor = model.fertility[pair.words[i], 0] if i else model.null[0] ** len(pair.a)
-            for fertility in range(pair.fertility[i]):
-                factor *= one_more(pair, model, scorer, i, fertility)
-            total += log(max(factor, 1e-300))
-    return total
+        total, product = times(total, product, pair.t[j, pair.a[j]])
+    for i in range(0 if scorer == HMM else len(pair.words)):
+        factor = model.fertility[pair.words[i], 0] if i else model.null[0] ** len(pair.a)
+        for fertility in range(pair.fertility[i]):
+            factor *= one_more(pair, model, scorer, i, fertility)
+        total, product = times(total, product, max(factor, 1e-300))
+    return total + log(product)
 
 
 @inner
@@ -408,7 +417,7 @@ def expect(
     It adds to `counts`, writes each pair's best alignment, and returns the log-likelihood.
     """
     work, hmm, cepts, changes, odds, grids, jumps = room
-    size, log_likelihood = len(hmm), 0.0
+    log_likelihood = 0.0
     for n in range(begin, end):
         words = text.given[text.given_start[n] : text.given_start[n + 1]]
         a = alignments[text.generated_start[n] : text.generated_start[n + 1]]
@@ -417,9 +426,19 @@ def expect(
         for k in range(len(cells)):
             grids[0, k], grids[1, k] = model.translation[cells[k]], 0.0
         t, posterior = grids[0, : len(cells)].reshape(m, l + 1), grids[1, : len(cells)].reshape(m, l + 1)
-        start, move, final = hmm[l, size], hmm[l], hmm[l, size + 1]
         pair = Pair(
-            words, t, start, move, final, a, cepts[0], work[3, 1], cepts[1], cepts[2], cepts[3], jumps
+            words,
+            t,
+            hmm[l, -2],
+            hmm[l],
+            hmm[l, -1],
+            a,
+            cepts[0],
+            work[3, 1],
+            cepts[1],
+            cepts[2],
+            cepts[3],
+            jumps,
         )
         if pair.start[1] == 0:
             hmm_transitions(model, l, pair.start, pair.move, pair.end)

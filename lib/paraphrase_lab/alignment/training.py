@@ -4,8 +4,8 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from itertools import chain, pairwise
-from operator import getitem, iadd
+from itertools import chain, pairwise, product
+from operator import iadd
 
 import numpy as np
 import pandas as pd
@@ -22,8 +22,8 @@ Links = set[tuple[int, int]]
 NULL = ""  # Word 0. No real word is empty.
 _CHUNKS = 4  # Fixed, so that sums do not depend on the number of threads.
 _FERTILITY_PRIOR = 64
-# [j][position], made once and shared by all the link sets. NULL has no link.
-_LINK = [[None, *((i, j) for i in range(MAX_WORDS))] for j in range(MAX_WORDS)]
+# Each (i, j), made once and shared by all the link sets
+_LINK = np.fromiter(product(range(MAX_WORDS), repeat=2), object).reshape(MAX_WORDS, MAX_WORDS)
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,16 @@ class TranslationModel:
         """A training pair's 0-based (given, generated) links after `stage`, by default the last."""
         positions = self.alignments[stage or next(reversed(self.alignments))]
         sources = positions[self.starts[pair] : self.starts[pair + 1]].tolist()
-        return set(filter(None, map(getitem, _LINK, sources)))
+        return {(i - 1, j) for j, i in enumerate(sources) if i}
+
+    @without_collecting()
+    def all_links(self) -> list[Links]:
+        """Every pair's `links`."""
+        positions = next(reversed(self.alignments.values()))
+        linked = np.flatnonzero(positions)
+        j = linked - np.repeat(self.starts[:-1], np.diff(self.starts))[linked]
+        links = _LINK[positions[linked] - 1, j].tolist()
+        return [set(links[a:b]) for a, b in pairwise(np.searchsorted(linked, self.starts).tolist())]
 
     def translations(self, word: str) -> pd.Series:
         """t(· | word), likeliest first."""
@@ -56,20 +65,11 @@ class TranslationModel:
         words = np.array([self.words.index(word) for word in (NULL, *given)], np.uint32)
         others = [self.words.index(word) for word in generated]
         t = np.array([[self._translation.get((e, f), FLOOR) for e in words.tolist()] for f in others])
-        a, spare = np.array(sources, np.uint8), np.zeros((3, MAX_WORDS + 1), np.int64)
+        a, unused = np.array(sources, np.uint8), np.zeros(0)
+        fertility, cepts = np.bincount(a, minlength=len(words)), np.zeros((3, len(words)), np.int64)
+        jumps = np.zeros((2, len(a)), np.uint32)
         pair = kernels.Pair(
-            words=words,
-            t=t,
-            start=np.zeros(0),
-            move=np.zeros((0, 0)),
-            end=np.zeros(0),
-            a=a,
-            fertility=np.bincount(a, minlength=len(words)),
-            gain=np.zeros(0),
-            first=spare[0],
-            latest=spare[1],
-            total=spare[2],
-            jumps=np.zeros((2, MAX_WORDS + 1), np.uint32),
+            words, t, unused, unused, unused, a, fertility, unused, cepts[0], cepts[1], cepts[2], jumps
         )
         return kernels.log_probability(pair, self.tables, kernels.MODEL_4)
 
@@ -85,9 +85,7 @@ class TranslationModel:
 
 def align(given: Sentences, generated: Sentences, *, schedule: str = SCHEDULE) -> list[Links]:
     """Per pair, the 0-based (given, generated) links of its best alignment. A skipped pair has none."""
-    model = train_translation(given, generated, schedule=schedule)
-    with without_collecting():
-        return [model.links(pair) for pair in range(len(given))]
+    return train_translation(given, generated, schedule=schedule).all_links()
 
 
 def train_translation(
@@ -204,7 +202,7 @@ def _maximise(
 ) -> Tables:
     """The M step: relative frequencies of the expected counts, for the tables that `stage` has."""
     seen = counts.translation + prior
-    seen /= np.bincount(rows, seen).clip(1e-300)[rows]
+    seen /= np.bincount(rows, seen).clip(1e-300).take(rows)
     new = {"translation": np.maximum(seen, FLOOR, out=seen)}
     learned = [(), ("jump", "first", "last"), ("null", "distortion"), ("null", "head", "tail")][stage]
     new |= {name: _normalised(getattr(counts, name)) for name in learned}

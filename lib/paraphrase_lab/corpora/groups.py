@@ -7,8 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from paraphrase_lab.corpora import limits
 from paraphrase_lab.corpora.catalogue import checksums, fetch
@@ -94,6 +92,9 @@ def _tidy(table: pd.DataFrame, shown: str) -> pd.DataFrame:
 
 def _merged_names(table: pd.DataFrame) -> np.ndarray:
     """Groups joined by shared sentences, directly or not, all take the least of their names."""
+    from scipy.sparse import coo_array  # Slow to import, and groups are seldom read twice.
+    from scipy.sparse.csgraph import connected_components
+
     groups, names = pd.factorize(table["group"].to_numpy(), sort=True)
     texts, distinct = pd.factorize(table["text"].to_numpy())
     nodes = len(names) + len(distinct)

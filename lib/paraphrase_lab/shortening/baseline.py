@@ -10,7 +10,7 @@ from paraphrase_lab.shortening.language_model import LanguageModel
 from paraphrase_lab.text.words import Word
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Deleter:
     language_model: LanguageModel
 

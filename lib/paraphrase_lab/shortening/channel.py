@@ -43,7 +43,7 @@ class ChannelTables(NamedTuple):
     tail: np.ndarray
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Channel:
     words: list[str]
     tables: ChannelTables

@@ -7,8 +7,6 @@ from itertools import chain
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
-from scipy.cluster.hierarchy import linkage
-from scipy.spatial.distance import squareform
 
 from paraphrase_lab.corpora.limits import MAX_GROUP_SENTENCES
 from paraphrase_lab.errors import InputError
@@ -66,6 +64,9 @@ class Tree:
 
 
 def build_tree(texts: Iterable[str], language: str = "ja") -> Tree:
+    from scipy.cluster.hierarchy import linkage  # Slow to import, and a trained model needs neither.
+    from scipy.spatial.distance import squareform
+
     split = tokenizer(language)
     words = {text: split(text) for text in texts}
     n = len(words)

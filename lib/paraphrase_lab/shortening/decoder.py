@@ -102,7 +102,8 @@ def total_score(parts: Mapping[str, float], weights: Weights) -> float:
 def _search(
     options: Options, weights: Weights, beam: int, margin: float, arcs: bool
 ) -> tuple[np.ndarray, ...]:
-    scores = np.add.reduce(options.feature_rows * [[weights.get(name, 1.0)] for name in options.features])
+    each = np.array([weights.get(name, 1.0) for name in options.features], float)
+    scores = np.add.reduce(options.feature_rows * each[:, None])
     ngrams, weight = options.language_model.ngrams, float(weights.get("language", 1.0))
     return beam_search(options.moves, scores, ngrams, weight, beam, float(margin), arcs)
 
@@ -157,7 +158,7 @@ def with_copies(options: Options, edits: Path) -> Path:
     """The monotone path that makes these edits and copies every other word."""
     covered = {position for edit in edits for position in options.positions(edit)}
     copies = [
-        options.outputs.index((word,), *options.moves.begin[position, 1:3])
+        options.outputs.index((word,), options.moves.begin.item(position, 1))
         for position, word in enumerate(options.source)
         if position not in covered
     ]

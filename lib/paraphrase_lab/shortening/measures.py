@@ -8,14 +8,20 @@ from sacrebleu.metrics import CHRF
 
 from paraphrase_lab.shortening.guards import negations
 from paraphrase_lab.shortening.rendering import is_mark, render
-from paraphrase_lab.text.words import LANGUAGES, analyse, check_language, normalise, tokenize, unspaced
+from paraphrase_lab.text.words import (
+    LANGUAGES,
+    analyse,
+    check_language,
+    normalise,
+    tokenize,
+    tokenizer,
+    unspaced,
+)
 
 
 def compression(sources: Sequence[str], outputs: Sequence[str], language: str = "ja") -> float:
     """1 − output words / source words, over all the sentences."""
-    before, after = (
-        sum(len(tokenize(text, language=language)) for text in side) for side in (sources, outputs)
-    )
+    before, after = (sum(map(len, map(tokenizer(language), side))) for side in (sources, outputs))
     return 1 - after / before
 
 
@@ -59,12 +65,12 @@ def measure_each(
     table = pd.DataFrame(
         [sentence_measures(source, output, language) for _, source, output in rows], dtype=float
     )
-    sizes = {
-        group: {unspaced(text): len(tokenize(text, language=language)) for text in groups[group]}
-        for group in set(tasks["group"])
-    }
+    # Only a member that is an output needs its words counted.
+    spelled = {group: {unspaced(text): text for text in groups[group]} for group in set(tasks["group"])}
     member_words = [
-        np.nan if unspaced(output) == unspaced(source) else sizes[group].get(unspaced(output), np.nan)
+        len(tokenize(member, language=language))
+        if unspaced(output) != unspaced(source) and (member := spelled[group].get(unspaced(output)))
+        else np.nan
         for group, source, output in rows
     ]
     return table.assign(

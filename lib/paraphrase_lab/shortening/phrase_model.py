@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from paraphrase_lab.alignment.phrases import symmetric_alignment
+from paraphrase_lab.compiled import without_collecting
 from paraphrase_lab.shortening.channel import COPY_PRIOR
 from paraphrase_lab.shortening.decoder import Options, build_options
 from paraphrase_lab.shortening.guards import courtesy_negations, essentials, strands_particle
@@ -36,7 +37,7 @@ BEGINNING_TAG = tagged([])[0].tag
 FEATURES = ("direct", "inverse", "support", "edits", "lost", "added", "courtesy")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class PhraseModel:
     rules: list[Rule]
     language_model: LanguageModel  # Over tags, so that it can judge the grammar of words that it never saw
@@ -154,6 +155,7 @@ def _missing(words: Sequence[Word], others: Sequence[Word]) -> int:
     return len({word.lemma for word in words if word.is_content} - {word.lemma for word in others})
 
 
+@without_collecting()
 def train_phrase_model(
     groups: dict[str, list[str]],
     pairs: pd.DataFrame,
@@ -164,7 +166,12 @@ def train_phrase_model(
     tags: bool = True,
 ) -> PhraseModel:
     pairs = pairs.drop_duplicates("long").set_index("long")
-    pairs = pairs.loc[shuffled(pairs.index, seed, "phrases")].groupby("group").head(PER_GROUP).reset_index()
+    pairs = (
+        pairs.loc[shuffled(pairs.index.tolist(), seed, "phrases")]
+        .groupby("group")
+        .head(PER_GROUP)
+        .reset_index()
+    )
     sampled = [
         (group, text)
         for group, texts in groups.items()

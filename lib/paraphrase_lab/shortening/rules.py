@@ -48,17 +48,14 @@ def matches(sentence: Sequence[Tagged], beginnings: Collection[Pattern]) -> Iter
     for start in range(len(sentence)):
         alive: list[Pattern] = [()]
         for word in sentence[start : start + LONGEST]:
-            symbols = (word.literal,) if word.stem is None else (word.literal, word.tag)
-            alive = [
-                longer
-                for pattern in alive
-                for symbol in symbols
-                if (longer := (*pattern, symbol)) in beginnings
-            ]
+            shorter, alive = alive, []
+            for pattern in shorter:
+                for symbol in (word.literal,) if word.stem is None else (word.literal, word.tag):
+                    if (longer := (*pattern, symbol)) in beginnings:
+                        alive.append(longer)
+                        yield start, longer
             if not alive:
                 break
-            for pattern in alive:
-                yield start, pattern
 
 
 def learn_rules(

@@ -96,15 +96,12 @@ def beam_search(
     value, worth, stacks = np.full(m, -np.inf), np.zeros(len(scores)), np.ones(2 * m + 4, np.int64)
     if moves.window:
         estimate_positions(moves, scores, model, weight, value, worth)
-    sizes = (2 * m + 3) * beam, 2 * beam * (len(scores) + 1), 16 * (2 * m + 3) * beam * keep_arcs
-    kept, new, arcs = (
-        np.zeros((sizes[0], 7), np.int64),
-        np.empty((sizes[1], 7), np.int64),
-        np.empty((sizes[2], 3), np.int64),
-    )
-    score, arc_score = np.zeros((2, sizes[0])), np.empty(sizes[2])
-    room = stacks, kept, score, new, np.empty((2, sizes[1])), np.empty(sizes[1], np.int64), arcs, arc_score
-    count = fill_stacks(moves, scores, worth, model, weight, beam, margin, keep_arcs, room)
+    nodes, tried = (2 * m + 3) * beam, 2 * beam * (len(scores) + 1)
+    kept, new = np.empty((nodes, 7), np.int64), np.empty((tried, 7), np.int64)
+    arcs, arc_score = np.empty((16 * nodes * keep_arcs, 3), np.int64), np.empty(16 * nodes * keep_arcs)
+    kept[0], score = (0, 0, START, 0, 0, 0, 0), np.empty((2, nodes))
+    room = stacks, kept, score, new, np.empty((2, tried)), np.empty(tried, np.int64), arcs, arc_score
+    count = fill_stacks(moves, scores, worth, model, weight, beam, margin, room)
     return kept[: stacks[-1]], score[0, : stacks[-1]], stacks, arcs[:count], arc_score[:count]
 
 
@@ -117,17 +114,17 @@ def fill_stacks(
     weight: float,
     beam: int,
     margin: float,
-    keep_arcs: bool,
-    room: tuple[Array, ...],
+    room: tuple,
 ) -> int:
-    """The search itself, in arrays that it is given. Returns the number of arcs."""
+    """The search itself, in arrays that it is given. Returns the number of arcs, if there is room for any."""
     m, longest, middle = moves.begin.shape[0], moves.begin.shape[1] - 2, len(moves.head) // 2
-    stacks, kept, of_kept, new, of_new, heap, arcs, arc_score = room
+    stacks, kept, of_kept, new, of_new, ranked, arcs, arc_score = room
     score, spent, new_score, priority = of_kept[0], of_kept[1], of_new[0], of_new[1]
-    stacks[0], kept[0, STATE], best, arc_count = 0, START, 0.0, 0
+    stacks[0], score[0], spent[0], best, arc_count = 0, 0.0, 0.0, 0.0, 0
     for stack in range(1, 2 * m + 3):
-        covered, inserting, ending, found = stack // 2, stack % 2, stack == 2 * m + 2, 0
+        covered, inserting, ending, found, held = stack // 2, stack % 2, stack == 2 * m + 2, 0, 0
         best = best if inserting else -np.inf
+        bar = best - margin  # What a hypothesis must beat
         for size in range(1 - inserting, 1 if inserting else 2 if ending else min(longest, covered) + 1):
             source = 2 * (covered - size)
             for old in range(stacks[source], stacks[source + 2 - inserting]):
@@ -137,90 +134,90 @@ def fill_stacks(
                     new[found, PARENT], new[found, OPTION] = old, -1
                     gain = weight * advance(model, kept[old, STATE], END)[0]
                     new_score[found] = priority[found] = score[old] + gain
+                    held = admit(new, priority, ranked, held, beam, found)
                     found += 1
                     continue
-                first = kept[old, FIRST]
+                first, taken, so_far, paid = kept[old, FIRST], kept[old, COVERED], score[old], spent[old]
                 for start in range(
                     0 if inserting else first, 1 if inserting else min(first + moves.window + 1, m)
                 ):
+                    ahead = max(start - first, 0)
+                    if size and taken >> ahead & 1:
+                        continue
+                    jump = moves.head[min(max(middle + start + 1 - kept[old, CENTRE], 0), 2 * middle)]
                     for option in range(moves.begin[start, size], moves.begin[start, size + 1]):
-                        bits = moves.covers[option] << max(start - first, 0)
-                        centre, nulls, total = (
-                            kept[old, CENTRE],
-                            kept[old, NULLS],
-                            score[old] + scores[option],
-                        )
-                        if bits & kept[old, COVERED]:
-                            continue
+                        centre, nulls, total = kept[old, CENTRE], kept[old, NULLS], so_far + scores[option]
                         if size and moves.centre[option] == 0:
                             if start > first or old >= stacks[source + 1]:  # One order of steps is enough.
                                 continue
                             total, nulls = total + moves.null[nulls + 1] - moves.null[nulls], nulls + 1
                         elif size and moves.window:
-                            total += moves.head[min(max(middle + start + 1 - centre, 0), 2 * middle)]
-                            centre = moves.centre[option]
-                        cost = spent[old] + worth[option]
-                        if not total - cost > best - margin:  # The language model can only lower it.
+                            total, centre = total + jump, moves.centre[option]
+                        cost, bits = paid + worth[option], moves.covers[option] << ahead
+                        if not total - cost > bar or bits & taken:  # The language model can only lower it.
                             continue
                         gain, state = read_words(model, kept[old, STATE], moves.words[option])
-                        bits, reached = bits | kept[old, COVERED], first
+                        new_score[found] = total + weight * gain
+                        priority[found] = new_score[found] - cost
+                        if not priority[found] > bar:
+                            continue
+                        bits, reached = bits | taken, first
                         while bits & 1:
                             bits, reached = bits >> 1, reached + 1
                         new[found, FIRST], new[found, COVERED], new[found, STATE] = reached, bits, state
                         new[found, CENTRE], new[found, NULLS] = centre, nulls
                         new[found, PARENT], new[found, OPTION] = old, option
-                        new_score[found] = total + weight * gain
-                        priority[found] = new_score[found] - cost
-                        best = max(best, priority[found])
-                        found += priority[found] > best - margin
-        end, waiting = stacks[stack], 0
-        for k in range(found):
-            heap[waiting] = k
-            waiting += priority[k] > best - margin
-        for place in range(waiting // 2, -1, -1):
-            sift_down(heap, waiting, priority, place)
-        while waiting and (end - stacks[stack] < beam or keep_arcs):
-            k, heap[0], waiting = heap[0], heap[waiting - 1], waiting - 1
-            sift_down(heap, waiting, priority, 0)
-            node = find_equal(kept, stacks[stack], end, new[k])
-            if node == end and end - stacks[stack] < beam:
+                        held = admit(new, priority, ranked, held, beam, found)
+                        best, found = max(best, priority[found]), found + 1
+                        bar = best - margin
+                        if held == beam and len(arcs) == 0:  # Arcs come from the worse ones too.
+                            bar = max(bar, priority[ranked[beam - 1]])
+        end, arriving = stacks[stack], 0
+        for k in ranked[:held]:
+            if priority[k] > best - margin:
                 for field in range(7):
                     kept[end, field] = new[k, field]
                 score[end], spent[end] = new_score[k], new_score[k] - priority[k]
                 end += 1
-            if node < end and arc_count < 16 * beam * stack * keep_arcs:
-                arcs[arc_count, 0], arcs[arc_count, 1], arcs[arc_count, 2] = (
-                    node,
-                    new[k, PARENT],
-                    new[k, OPTION],
-                )
-                arc_score[arc_count] = new_score[k]
-                arc_count += 1
         stacks[stack + 1] = end
+        for k in range(found if len(arcs) else 0):
+            for node in range(stacks[stack], end):
+                if priority[k] > best - margin and equal(kept[node], new[k]):
+                    new[k, FIRST] = node  # Its own fields have served.
+                    insert(priority, ranked, arriving, k)
+                    arriving += 1
+                    break
+        for k in ranked[: min(arriving, 16 * beam * stack - arc_count)]:
+            for column, field in enumerate((FIRST, PARENT, OPTION)):
+                arcs[arc_count, column] = new[k, field]
+            arc_score[arc_count] = new_score[k]
+            arc_count += 1
     return arc_count
 
 
 @inner
-def sift_down(heap: Array, size: int, priority: Array, place: int) -> None:
-    """A heap gives the few best without sorting all. Of equal hypotheses, the older comes first."""
-    while True:
-        top = place
-        for child in range(2 * place + 1, min(2 * place + 3, size)):
-            a, b = heap[child], heap[top]
-            if priority[a] > priority[b] or (priority[a] == priority[b] and a < b):
-                top = child
-        if top == place:
-            return
-        heap[place], heap[top], place = heap[top], heap[place], top
+def admit(new: Array, priority: Array, ranked: Array, held: int, beam: int, k: int) -> int:
+    """Rank hypothesis k in place of an equal or the last one, if it beats that. Returns how many are held."""
+    place = 0
+    while place < held and not equal(new[ranked[place]], new[k]):
+        place += 1
+    place = min(place, beam - 1)
+    if place == held or priority[k] > priority[ranked[place]]:
+        insert(priority, ranked, place, k)
+    return max(held, place + 1)
 
 
-@step
-def find_equal(kept: Array, begin: int, end: int, hypothesis: Array) -> int:
-    """The kept hypothesis with the same future, or `end`."""
-    for node in range(begin, end):
-        field = 0
-        while field < PARENT and kept[node, field] == hypothesis[field]:
-            field += 1
-        if field == PARENT:
-            return node
-    return end
+@inner
+def insert(priority: Array, ranked: Array, place: int, k: int) -> None:
+    """Put k at `place` or further up, behind those that are as good."""
+    while place and priority[ranked[place - 1]] < priority[k]:
+        ranked[place], place = ranked[place - 1], place - 1
+    ranked[place] = k
+
+
+@inner
+def equal(a: Array, b: Array) -> bool:
+    different = 0
+    for field in range(PARENT):
+        different |= a[field] ^ b[field]
+    return different == 0

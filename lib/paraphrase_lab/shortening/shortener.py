@@ -4,7 +4,7 @@ import math
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache, partial
 from itertools import chain, islice
 from numbers import Real
 from pathlib import Path as FilePath
@@ -14,11 +14,12 @@ import numpy as np
 import pandas as pd
 
 from paraphrase_lab.alignment.schedule import SCHEDULE
+from paraphrase_lab.compiled import in_threads, without_collecting
 from paraphrase_lab.corpora.limits import MAX_SENTENCE_CHARACTERS
 from paraphrase_lab.errors import InputError, InputWarning, require_choice
 from paraphrase_lab.progress import progress
 from paraphrase_lab.shortening import edit_tables, measures, storage
-from paraphrase_lab.shortening.channel import COPY_PRIOR, build_channel
+from paraphrase_lab.shortening.channel import COPY_PRIOR, Channel, build_channel
 from paraphrase_lab.shortening.decoder import (
     Options,
     Path,
@@ -57,6 +58,7 @@ WEIGHTS: dict[str, dict[str, float]] = {
 _TRIED = {"lost": (-4,), "language": (0.25, 1), "support": (0, 3), "inverse": (0, 0.6), "edits": (-1, 1)}
 _TRIES_PER_OUTPUT = 20
 _AIMING_SENTENCES = 250
+_REMEMBERED_WORDS = 25  # A longer sentence's options take too much memory to keep.
 _BARS = [tenths / 10 for tenths in range(11)]
 
 
@@ -136,6 +138,7 @@ class Shortener:
         return cls("ibm4", language, channel, {"language": language_weight}, Calibration([0.0], [0.0]), 0.0)
 
     @classmethod
+    @without_collecting()
     def calibrated(
         cls,
         model: Model,
@@ -148,29 +151,22 @@ class Shortener:
         sources, references = development["source"].tolist(), development["reference"].tolist()
         target = SHARE_OF_REFERENCE[method] * measures.compression(sources, references, language)
         draft = cls(method, language, model, weights or WEIGHTS[method], Calibration([0.0], [0.0]), target)
-        prepared = [draft.prepare(source) for source in sources]
-        words = sum(len(sentence.words) for sentence in prepared)
-        size = cache(lambda text: len(tokenize(text, language=language)))
-
-        def outputs(weights: Weights, length: float) -> list[str]:
-            return [draft.decode(sentence, {**weights, "length": length})[0] for sentence in prepared]
-
         if method == "phrase" and weights is None:
-            quality = _quality(sources, references, language)
+            prepared, quality = list(map(draft.prepare, sources)), _quality(sources, references, language)
+            words = sum(len(sentence.words) for sentence in prepared)
 
             def at_target(weights: Weights) -> float:
                 def rough(length: float) -> float:  # Counts the search's own words, without rendering them
-                    paths = (
-                        (s.options, best_path(s.options, {**weights, "length": length})) for s in prepared
+                    tried = {**weights, "length": length}
+                    return (
+                        1 - sum(len(s.options.words(best_path(s.options, tried))) for s in prepared) / words
                     )
-                    return 1 - sum(len(options.words(path)) for options, path in paths) / words
 
-                return quality(outputs(weights, calibrate(rough, target, 7, 0).weight_for(target)))
+                length = calibrate(rough, target, 7, 0).weight_for(target)
+                return quality(draft._texts(prepared, {**weights, "length": length}))
 
-            tuned = tune(at_target, draft.weights, _TRIED)
-            draft = replace(draft, weights=tuned)
-        curve = calibrate(lambda length: 1 - sum(map(size, outputs(draft.weights, length))) / words, target)
-        return replace(draft, calibration=curve)
+            draft = replace(draft, weights=tune(at_target, draft.weights, _TRIED))
+        return replace(draft, calibration=calibrate(draft._compression_at(sources), target))
 
     def aimed_at(self, sources: Iterable[str], compression: float) -> "Shortener":
         """A copy that by default drops this share of the words of such sentences. No reference is used."""
@@ -280,9 +276,9 @@ class Shortener:
     def prepare(self, sentence: str) -> Prepared:
         if isinstance(self.model, EditModel):
             raise InputError("The edit model has no search to prepare; use shorten, explain or nbest.")
-        words = self._words(sentence)
-        fixed = fixed_words([word.surface for word in words], self.language)
-        return Prepared(sentence, words, self.model.options(words, fixed), {})
+        words = tuple(self._words(sentence))
+        prepare = _prepare if len(words) <= _REMEMBERED_WORDS else _prepare.__wrapped__
+        return prepare(self.model, self.language, sentence, words)
 
     def decode(self, sentence: Prepared, weights: Weights) -> tuple[str, Path]:
         """The best acceptable output and its path, or else the sentence as it is and no path."""
@@ -337,9 +333,15 @@ class Shortener:
         def outputs(value: float) -> list[str]:
             if self.method == "edits":
                 return [self._output(text, {"bar": value}, "keep") for text in texts]
-            return [self.decode(each, {**self.weights, "length": value})[0] for each in prepared]
+            return self._texts(prepared, {**self.weights, "length": value})
 
         return lambda value: measures.compression(texts, outputs(value), self.language)
+
+    def _texts(self, prepared: Sequence[Prepared], weights: Weights) -> list[str]:
+        each = (
+            in_threads if isinstance(self.model, Channel) else map
+        )  # Other searches are too short to share.
+        return [text for text, _ in each(partial(self.decode, weights=weights), prepared)]
 
     def _warn_of_a_miss(self, texts: Sequence[str], reached: float, asked: float) -> None:
         """Compression is an average, so the fewer the words, the further they may miss it."""
@@ -369,6 +371,12 @@ class Shortener:
             output = analyse(text, language=self.language)
             return text if self.model.accepts(sentence.words, options.tokens(path), output) else None
         return text
+
+
+@lru_cache(maxsize=1500)  # A test set is shortened many times, to aim and then at each compression.
+def _prepare(model: Model, language: str, text: str, words: tuple[Word, ...]) -> Prepared:
+    fixed = fixed_words([word.surface for word in words], language)
+    return Prepared(text, list(words), model.options(words, fixed), {})
 
 
 def _check_compression(share: float) -> None:
