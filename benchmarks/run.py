@@ -1,10 +1,7 @@
 """`make bench`: each ratio beside its peer, and a plot of time against size, into runs/bench/."""
 
 import json
-import os
-import subprocess
 import sys
-import tempfile
 import warnings
 from pathlib import Path
 from typing import Any
@@ -18,21 +15,6 @@ from paraphrase_lab.files import write_text
 from paraphrase_lab.plots.theme import new_figure
 
 OUT = Path("runs/bench")
-FIRST_USE = """
-from paraphrase_lab import Shortener
-import pandas
-Shortener.train(pandas.DataFrame({"group": 1, "text": ["a b c", "a b"]}), language="en")
-"""
-
-
-def start_up() -> dict[str, float]:
-    def seconds(code: str, **environment: str) -> float:
-        command = [sys.executable, "-c", code]
-        return shortening.timed(lambda: subprocess.run(command, env=os.environ | environment, check=True))[0]
-
-    with tempfile.TemporaryDirectory() as empty:
-        cold, warm = (seconds(FIRST_USE, NUMBA_CACHE_DIR=empty) for _ in range(2))
-    return {"import": seconds("import paraphrase_lab"), "compilation": cold - warm}
 
 
 def scale() -> dict[str, Any]:
@@ -53,7 +35,8 @@ def scale() -> dict[str, Any]:
 if __name__ == "__main__":
     warnings.simplefilter("ignore", InputWarning)
     every = [shortening.alignment, shortening.alignment_accuracy, accuracy.msrp, shortening.decoding]
-    every += [extraction.bleu, extraction.matrix_jcn, extraction.tfidf_with_ds, start_up, scale]
+    every += [extraction.bleu, extraction.matrix_jcn, extraction.tfidf_with_ds, extraction.many_essays]
+    every += [shortening.start_up, scale]
     for benchmark in every:
         if benchmark.__name__ in sys.argv or len(sys.argv) == 1:
             result = json.dumps(benchmark())

@@ -6,6 +6,8 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from copy import copy
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -99,6 +101,11 @@ def nltk_decoder(options: Options, weights: Weights) -> tuple[Callable[[], list]
     )
 
 
+def afresh(shortener: Shortener) -> Shortener:
+    """With a model that has prepared no sentence yet, or a repeat would be timed on remembered options."""
+    return replace(shortener, model=copy(shortener.model))
+
+
 def decoding() -> dict[str, Any]:
     """tatoeba's unseen sentences. The first hundred go from text to text through our decoder and NLTK's.
 
@@ -108,18 +115,19 @@ def decoding() -> dict[str, Any]:
     sources = split.unseen["source"].tolist()
     phrase, model4 = (Shortener.train(split.training, method=method) for method in ("phrase", "ibm4"))
     whole = {
-        s.method: min(timed(lambda s=s: s.shorten(sources))[0] for _ in range(3)) for s in (phrase, model4)
+        s.method: min(timed(partial(afresh(s).shorten, sources))[0] for _ in range(3))
+        for s in (phrase, model4)
     }
     weights, ours, peer, worse = phrase.weights_at(), 0.0, 0.0, 0
 
     def with_nltk(source: str) -> tuple[list[int], Callable[[list], float], str]:
-        options = phrase.prepare(source).options
+        options = afresh(phrase).prepare(source).options
         translate, score = nltk_decoder(options, weights)
         path = translate()
         return path, score, render(source, options.source, placed_words(options, path), "ja")
 
     for source in sources[:100]:
-        our_time, _ = timed(partial(phrase.shorten, [source]))
+        our_time, _ = timed(partial(afresh(phrase).shorten, [source]))
         peer_time, (peer_path, score, _) = timed(partial(with_nltk, source))
         our_path = best_path(phrase.prepare(source).options, weights)
         ours, peer = ours + our_time, peer + peer_time

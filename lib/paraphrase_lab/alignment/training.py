@@ -153,7 +153,7 @@ def _index(given: Sentences, generated: Sentences) -> tuple[list[str], Bitext, n
     e = np.insert(e, l.cumsum() - l, 0).astype(np.uint32)
     e_start, f_start, cell_start = (np.append(0, sizes.cumsum()) for sizes in (l + 1, m, (l + 1) * m))
     text = Bitext(e, e_start, f_start, np.empty(cell_start[-1], np.uint32), cell_start)
-    pair_of = np.repeat(np.arange(len(l)), l + 1)
+    pair_of = np.repeat(np.arange(len(l), dtype=np.int32), l + 1)
     by_word, found = np.full((2, len(words)), -1, np.int32), np.empty((2, len(text.cells)), np.int32)
     order = np.argsort(e.astype(np.min_scalar_type(len(words))), kind="stable")  # Small types sort faster.
     rows, columns = found[:, : kernels.index_cells(text, f, order, pair_of, by_word, found)].copy()

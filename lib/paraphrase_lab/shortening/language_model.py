@@ -45,18 +45,18 @@ def train_language_model(
     """With `groups`, an n-gram counts once in each: a seed's 200 paraphrases are not 200 witnesses."""
     words = _RESERVED + sorted(set(chain.from_iterable(sentences)))
     number, size = {word: k for k, word in enumerate(words)}.__getitem__, len(words)
-    text = np.fromiter(chain.from_iterable((START, *map(number, each), END) for each in sentences), np.int64)
-    witness = np.arange(len(text))
+    text = np.fromiter(map(number, chain.from_iterable(sentences)), np.int32)
+    lengths = np.fromiter(map(len, sentences), np.int64)
+    word, before = np.insert(text, lengths.cumsum(), END), np.insert(text, lengths.cumsum() - lengths, START)
+    witness = np.arange(len(word), dtype=np.int32)
     if groups is not None:
-        witness = pd.factorize(np.array(list(map(str, groups)), object))[0][(text == START).cumsum() - 1]
+        group_of = pd.factorize(np.array(list(map(str, groups)), object))[0].astype(np.int32)
+        witness = np.repeat(group_of, lengths + 1)
 
-    ends = np.flatnonzero(text != START)
-    bigrams, bigram_at, counts2 = _count(text[ends - 1] * size + text[ends], witness[ends])
+    bigrams, bigram_at, counts2 = _count(before, word, size, witness)
     before2, word2 = np.divmod(bigrams, size)
-    inner = np.flatnonzero((text[ends - 1] != START) & (order == 3))
-    trigrams, trigram_at, counts3 = _count(
-        bigram_at[inner - 1] * size + text[ends[inner]], witness[ends[inner]]
-    )
+    inner = (before != START) & (order == 3)
+    trigrams, trigram_at, counts3 = _count(np.roll(bigram_at, 1)[inner], word[inner], size, witness[inner])
     before3, word3 = np.divmod(trigrams, size)
     suffix = np.zeros(len(trigrams), np.int64)
     suffix[trigram_at] = bigram_at[inner]
@@ -83,12 +83,11 @@ def train_language_model(
     return LanguageModel(words, ngrams)
 
 
-def _count(keys: np.ndarray, witness: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The distinct keys, which of them each occurrence is, and how many witnesses each has."""
-    which, distinct = pd.factorize(keys, sort=True)
-    span = witness.max(initial=0) + 1
-    sightings = np.sort(which * span + witness)
-    return distinct, which, np.bincount(sightings[np.diff(sightings, prepend=-1) > 0] // span)
+def _count(context: np.ndarray, word: np.ndarray, size: int, witness: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The distinct n-grams as context × size + word, which each occurrence is, and each one's witnesses."""
+    which, distinct = pd.factorize(context * np.int64(size) + word, sort=True)
+    span = int(witness.max(initial=0)) + 1
+    return distinct, which.astype(np.int32), np.bincount(pd.unique(which * span + witness) // span)
 
 
 def _discount(counts: np.ndarray, context: np.ndarray, contexts: int) -> tuple[np.ndarray, np.ndarray]:

@@ -217,7 +217,6 @@ def insert(priority: Array, ranked: Array, place: int, k: int) -> None:
 
 @inner
 def equal(a: Array, b: Array) -> bool:
-    different = 0
-    for field in range(PARENT):
-        different |= a[field] ^ b[field]
-    return different == 0
+    if a[STATE] != b[STATE] or a[CENTRE] != b[CENTRE]:
+        return False
+    return a[FIRST] == b[FIRST] and a[COVERED] == b[COVERED] and a[NULLS] == b[NULLS]
