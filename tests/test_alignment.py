@@ -119,3 +119,9 @@ def test_hansards_is_aligned_about_as_well_as_by_giza(public):
     assert alignment_error_rate(giza, sure, possible) == pytest.approx(0.2077, abs=1e-4)
     assert alignment_error_rate(align(english, french), sure, possible) <= 0.215
     assert alignment_error_rate(symmetric_alignment(english, french), sure, possible) <= 0.18
+
+
+@pytest.mark.filterwarnings("ignore::paraphrase_lab.errors.InputWarning")
+def test_all_links_are_each_pairs_links():
+    model = train_translation([[], *GIVEN, []], [["x"], *GENERATED, ["x"]])
+    assert model.all_links() == [model.links(n) for n in range(6)] and any(model.all_links())

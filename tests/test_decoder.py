@@ -112,3 +112,13 @@ def test_the_decoder_deletes_substitutes_inserts_and_reorders():
     for source in ("x a", "y b", "z", "q p"):
         options = options_of(channel, source.split())
         assert options.words(best_path(options, {})) == pairs[source].split()
+
+
+@given(st.text("ab", min_size=1, max_size=8), st.floats(-4, 4), st.integers(1, 6))
+def test_pruning_by_a_full_beam_loses_nothing(source, length, beam):
+    # The search for ranked paths keeps every arc, so it does not prune that way.
+    options, weights = options_of(trained(1)[1], source), {"length": length}
+    if path := best_path(options, weights, beam=beam):
+        unpruned = next(ranked_paths(options, weights, beam=beam))
+        scores = [total_score(options.parts(each), weights) for each in (path, unpruned)]
+        assert scores[0] == pytest.approx(scores[1])

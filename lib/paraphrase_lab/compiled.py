@@ -10,11 +10,12 @@ import numba
 from numba.extending import register_jitable
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+_ALWAYS, _INLINED = {"error_model": "numpy", "no_cfunc_wrapper": True}, {"_nrt": False, "forceinline": True}
 
 
 def kernel(function: Function, **options: Any) -> Function:
     """Compile with numba. Kernels that call each other must share a file, or its cache goes stale."""
-    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
+    options = {"nogil": True, **_ALWAYS, **options}
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # No folder is writable, so compile in every process.
@@ -23,15 +24,12 @@ def kernel(function: Function, **options: Any) -> Function:
 
 def step(function: Function) -> Function:
     """A kernel that allocates no array. Inlined and without reference counts, it is free to call."""
-    return kernel(function, _nrt=False, forceinline=True)
+    return kernel(function, **_INLINED)
 
 
 def inner(function: Function) -> Function:
     """A step that only kernels call. Python's way in would take longer to compile than the step itself."""
-    return cast(
-        Function,
-        register_jitable(_nrt=False, forceinline=True, error_model="numpy", no_cfunc_wrapper=True)(function),
-    )
+    return cast(Function, register_jitable(**_INLINED, **_ALWAYS)(function))
 
 
 @contextmanager

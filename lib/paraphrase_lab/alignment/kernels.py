@@ -87,15 +87,9 @@ def index_cells(
 
 
 @inner
-def times(logarithm: float, rest: float, factor: float) -> tuple[float, float]:
-    """A long product is held as exp(logarithm) × rest, since a logarithm of every factor would be slow."""
-    return (logarithm, rest * factor) if rest * factor > 1e-200 else (logarithm + log(rest), factor)
-
-
-@inner
 def model1_counts(pair: Pair, posterior: Array) -> float:
     m, positions = pair.t.shape
-    log_likelihood, rest = 0.0, 1.0
+    log_likelihood = 0.0
     for j in range(m):
         total, best = 0.0, 0
         for i in range(positions):
@@ -105,8 +99,8 @@ def model1_counts(pair: Pair, posterior: Array) -> float:
         for i in range(positions):
             posterior[j, i] = pair.t[j, i] / total
         pair.a[j] = best
-        log_likelihood, rest = times(log_likelihood, rest, total / positions)
-    return log_likelihood + log(rest)
+        log_likelihood += log(total / positions)
+    return log_likelihood
 
 
 @inner
@@ -120,9 +114,8 @@ def hmm_transitions(model: Tables, l: int, start: Array, move: Array, end: Array
         for i in range(1, l + 1):
             total += model.jump[MAX_WORDS + i - before]
         for i in range(1, l + 1):
-            move[before, i] = (1 - NULL_JUMP) * (
-                learned * model.jump[MAX_WORDS + i - before] / total + uniform
-            )
+            jump = learned * model.jump[MAX_WORDS + i - before] / total + uniform
+            move[before, i] = (1 - NULL_JUMP) * jump
 
 
 @inner
@@ -364,15 +357,15 @@ def add_alignment(pair: Pair, counts: Tables, posterior: Array, stage: int, weig
 @inner
 def log_probability(pair: Pair, model: Tables, scorer: int) -> float:
     """log P(generated, a | given)."""
-    total, product = 0.0 if scorer == MODEL_3 else log(placement(pair, model, scorer)), 1.0
+    total = 0.0 if scorer == MODEL_3 else log(placement(pair, model, scorer))
     for j in range(len(pair.a)):
-        total, product = times(total, product, pair.t[j, pair.a[j]])
+        total += log(pair.t[j, pair.a[j]])
     for i in range(0 if scorer == HMM else len(pair.words)):
         factor = model.fertility[pair.words[i], 0] if i else model.null[0] ** len(pair.a)
         for fertility in range(pair.fertility[i]):
             factor *= one_more(pair, model, scorer, i, fertility)
-        total, product = times(total, product, max(factor, 1e-300))
-    return total + log(product)
+        total += log(max(factor, 1e-300))
+    return total
 
 
 @inner
@@ -417,7 +410,7 @@ def expect(
     It adds to `counts`, writes each pair's best alignment, and returns the log-likelihood.
     """
     work, hmm, cepts, changes, odds, grids, jumps = room
-    log_likelihood = 0.0
+    size, log_likelihood = len(hmm), 0.0
     for n in range(begin, end):
         words = text.given[text.given_start[n] : text.given_start[n + 1]]
         a = alignments[text.generated_start[n] : text.generated_start[n + 1]]
@@ -426,20 +419,8 @@ def expect(
         for k in range(len(cells)):
             grids[0, k], grids[1, k] = model.translation[cells[k]], 0.0
         t, posterior = grids[0, : len(cells)].reshape(m, l + 1), grids[1, : len(cells)].reshape(m, l + 1)
-        pair = Pair(
-            words,
-            t,
-            hmm[l, -2],
-            hmm[l],
-            hmm[l, -1],
-            a,
-            cepts[0],
-            work[3, 1],
-            cepts[1],
-            cepts[2],
-            cepts[3],
-            jumps,
-        )
+        start, move, final, gain = hmm[l, size], hmm[l], hmm[l, size + 1], work[3, 1]
+        pair = Pair(words, t, start, move, final, a, cepts[0], gain, cepts[1], cepts[2], cepts[3], jumps)
         if pair.start[1] == 0:
             hmm_transitions(model, l, pair.start, pair.move, pair.end)
         if stage == MODEL_1:

@@ -65,12 +65,10 @@ class TranslationModel:
         words = np.array([self.words.index(word) for word in (NULL, *given)], np.uint32)
         others = [self.words.index(word) for word in generated]
         t = np.array([[self._translation.get((e, f), FLOOR) for e in words.tolist()] for f in others])
-        a, unused = np.array(sources, np.uint8), np.zeros(0)
-        fertility, cepts = np.bincount(a, minlength=len(words)), np.zeros((3, len(words)), np.int64)
-        jumps = np.zeros((2, len(a)), np.uint32)
-        pair = kernels.Pair(
-            words, t, unused, unused, unused, a, fertility, unused, cepts[0], cepts[1], cepts[2], jumps
-        )
+        a, none = np.array(sources, np.uint8), np.zeros(0)
+        fertility, jumps = np.bincount(a, minlength=len(words)), np.zeros((2, len(a)), np.uint32)
+        first, latest, total = np.zeros((3, len(words)), np.int64)
+        pair = kernels.Pair(words, t, none, none, none, a, fertility, none, first, latest, total, jumps)
         return kernels.log_probability(pair, self.tables, kernels.MODEL_4)
 
     @cached_property
@@ -210,9 +208,7 @@ def _maximise(
         unused = np.subtract(tables.distortion.shape, counts.distortion.shape)
         new["distortion"] = np.pad(new["distortion"], [(0, size) for size in unused], constant_values=FLOOR)
     if stage >= MODEL_3:
-        by_length = np.zeros((lengths.max() + 1, MAX_FERTILITY + 1)) + _normalised(
-            counts.fertility.sum(axis=0)
-        )
+        by_length = np.tile(_normalised(counts.fertility.sum(axis=0)), (lengths.max() + 1, 1))
         np.add.at(by_length, lengths, counts.fertility)
         new["fertility"] = _normalised(counts.fertility + _FERTILITY_PRIOR * _normalised(by_length)[lengths])
     return tables._replace(**new)

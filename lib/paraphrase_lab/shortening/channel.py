@@ -68,9 +68,7 @@ class Channel:
         copied = short[:, :, None] == long[ahead][:, None, :]
         barred = ~inside[:, None, :] | (short == 0)[:, :, None]
         barred |= ~copied & (fixed_here[ahead][:, None, :] | (log_t < np.log(_RARE)))
-        translation = np.einsum(
-            "jko,po->jpk", log_t - 1e6 * barred, _MEMBERS
-        )  # [first position, tablet, candidate]
+        translation = np.einsum("jko,po->jpk", log_t - 1e6 * barred, _MEMBERS)  # [first, tablet, candidate]
         translation[np.einsum("jo,po->jp", fixed_here[ahead], _MEMBERS) > 1] = -1e6
         fertility = tables.log_fertility[short[:, None, :], _SIZES[None, :, None]]
         itself = copied[:, None, :, 0] & (_SIZES == 1)[None, :, None]
@@ -149,14 +147,6 @@ def build_channel(
     fertility = np.vstack([learned.fertility, np.median(learned.fertility, axis=0)])
     silent = (uses * fertility[:, 0])[1:-1]
     insertions = 1 + np.argsort(-silent, kind="stable")[: min(_INSERTIONS, np.count_nonzero(silent))]
-    tables = ChannelTables(
-        keys[order],
-        log_translation,
-        np.log(fertility),
-        candidates,
-        insertions,
-        learned.null,
-        learned.head,
-        learned.tail,
-    )
+    whole = learned.null, learned.head, learned.tail
+    tables = ChannelTables(keys[order], log_translation, np.log(fertility), candidates, insertions, *whole)
     return Channel(model.words, tables, language_model)

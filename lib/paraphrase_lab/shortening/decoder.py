@@ -142,10 +142,8 @@ def ranked_paths(
         if node == 0:
             yield path
         for extra, parent, option in reversed(arriving[node]):
-            more, longer = (
-                (options.outputs[option] + words, [option, *path]) if option >= 0 else (words, path)
-            )
-            heapq.heappush(queue, (loss + extra, next(newest), parent, more, longer))
+            more, longer = (options.outputs[option], [option]) if option >= 0 else ((), [])
+            heapq.heappush(queue, (loss + extra, next(newest), parent, more + words, longer + path))
 
 
 def edits_by_gain(options: Options, path: Path, weights: Weights) -> Path:

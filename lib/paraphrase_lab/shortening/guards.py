@@ -7,22 +7,8 @@ from typing import NamedTuple
 
 from paraphrase_lab.text.words import Word
 
-_QUESTION_WORDS = {
-    "何",
-    "誰",
-    "何処",
-    "何時",
-    "どれ",
-    "何れ",
-    "何の",
-    "どう",
-    "何故",
-    "幾ら",
-    "幾",
-    "何方",
-    "どんな",
-    "如何",
-}
+_QUESTION_WORDS = {"何", "誰", "何処", "何時", "どれ", "何れ", "何の"}
+_QUESTION_WORDS |= {"どう", "何故", "幾ら", "幾", "何方", "どんな", "如何"}
 _QUESTION_WORDS |= {"what", "who", "whom", "whose", "where", "when", "which", "why", "how"}
 _VOICE = {"れる", "られる", "せる", "させる"}  # Passives and causatives decide who does what.
 _REVERSING = {"しか", "駄目", "無し", "不", "非", "未", "無"}  # "nothing but", "no good", "without", "un-"

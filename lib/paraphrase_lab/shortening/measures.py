@@ -65,18 +65,15 @@ def measure_each(
     table = pd.DataFrame(
         [sentence_measures(source, output, language) for _, source, output in rows], dtype=float
     )
-    # Only a member that is an output needs its words counted.
     spelled = {group: {unspaced(text): text for text in groups[group]} for group in set(tasks["group"])}
-    member_words = [
-        len(tokenize(member, language=language))
-        if unspaced(output) != unspaced(source) and (member := spelled[group].get(unspaced(output)))
-        else np.nan
+    same = [
+        source if unspaced(output) == unspaced(source) else spelled[group].get(unspaced(output), source)
         for group, source, output in rows
     ]
     return table.assign(
         group=tasks["reference"].tolist(),
         known=[output != source and output in groups[group] for group, source, output in rows],
-        shorter_member=table["source_words"] > member_words,
+        shorter_member=table["source_words"] > [len(tokenize(text, language=language)) for text in same],
     )
 
 

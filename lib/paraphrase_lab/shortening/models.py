@@ -35,9 +35,8 @@ def train_model(
     read = groups
     if text is not None:
         text = text[~text["text"].isin(groups["text"])]
-        read = pd.concat(
-            [groups, text.assign(group="\t" + text["group"].astype(str))]
-        )  # Not the groups' names
+        names = "\t" + text["group"].astype(str)  # Unlike any of the groups' own
+        read = pd.concat([groups, text.assign(group=names)])
     if method == "bigram":
         return Deleter(model_language(read, language, order=2))
     trees = trees or build_trees(groups, language)

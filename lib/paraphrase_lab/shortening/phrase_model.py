@@ -76,12 +76,8 @@ class PhraseModel:
                 after = [word for word in filled if word]
                 if len(after) == len(filled):
                     left, right = shared_ends(before, after)
-                    yield (
-                        start + left - 1,
-                        start + len(before) - right - 1,
-                        after[left : len(after) - right],
-                        rule,
-                    )
+                    begin, end = start + left - 1, start + len(before) - right - 1
+                    yield begin, end, after[left : len(after) - right], rule
 
     def options(self, source: Sequence[Word], fixed: Sequence[bool]) -> Options:
         sentence = tagged(source)

@@ -3,7 +3,7 @@
 import math
 import warnings
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cache, lru_cache, partial
 from itertools import chain, islice
 from numbers import Real
@@ -158,9 +158,8 @@ class Shortener:
             def at_target(weights: Weights) -> float:
                 def rough(length: float) -> float:  # Counts the search's own words, without rendering them
                     tried = {**weights, "length": length}
-                    return (
-                        1 - sum(len(s.options.words(best_path(s.options, tried))) for s in prepared) / words
-                    )
+                    kept = sum(len(each.options.words(best_path(each.options, tried))) for each in prepared)
+                    return 1 - kept / words
 
                 length = calibrate(rough, target, 7, 0).weight_for(target)
                 return quality(draft._texts(prepared, {**weights, "length": length}))
@@ -232,24 +231,13 @@ class Shortener:
         prepared = self.prepare(sentence)
         options, rows = prepared.options, []
         for option in self._path(prepared, compression):
-            before, after = (
-                [options.source[k] for k in options.positions(option)],
-                list(options.outputs[option]),
-            )
+            before = [options.source[k] for k in options.positions(option)]
+            after = list(options.outputs[option])
             rows.append((" ".join(before), " ".join(after), edit_tables.action(before, after)))
         return pd.DataFrame(rows, columns=["source", "output", "action"])
 
     def save(self, path: str | FilePath) -> None:
-        storage.save(
-            path,
-            self.method,
-            self.language,
-            self.model,
-            self.weights,
-            self.calibration,
-            self.compression,
-            self.cluster_threshold,
-        )
+        storage.save(path, *(getattr(self, field.name) for field in fields(self)))
 
     @classmethod
     def load(cls, path: str | FilePath) -> "Shortener":
@@ -257,21 +245,16 @@ class Shortener:
 
     def weights_at(self, compression: float | None = None) -> dict[str, float]:
         """All the weights, with the length weight or bar that gave this compression on development data."""
+        value = self.calibration.weight_for(self.compression)
         if compression is not None:
             _check_compression(compression)
-        if compression is not None and compression > (most := max(self.calibration.compressions)) + 0.005:
-            message = (
-                f"This {self.method} model can drop about {most:.0%} of the words, not {compression:.0%}."
-            )
-            warnings.warn(message, InputWarning, stacklevel=3)
+            value, most = self.calibration.weight_for(compression), max(self.calibration.compressions)
+            if compression > most + 0.005:
+                message = f"can drop about {most:.0%} of the words, not {compression:.0%}."
+                warnings.warn(f"This {self.method} model {message}", InputWarning, stacklevel=3)
         if self.method == "edits":
-            return (
-                dict(self.weights)
-                if compression is None
-                else {"bar": self.calibration.weight_for(compression)}
-            )
-        length = self.calibration.weight_for(self.compression if compression is None else compression)
-        return {**self.weights, "length": length}
+            return dict(self.weights) if compression is None else {"bar": value}
+        return {**self.weights, "length": value}
 
     def prepare(self, sentence: str) -> Prepared:
         if isinstance(self.model, EditModel):
@@ -292,9 +275,7 @@ class Shortener:
                 ((text, p) for p in others if (text := self._text_if_acceptable(sentence, p))), result
             )
         edits: Path = []
-        for edit in edits_by_gain(
-            sentence.options, path, weights
-        ):  # Sound edits can clash, so add them singly.
+        for edit in edits_by_gain(sentence.options, path, weights):  # Singly, since sound edits can clash.
             trial = with_copies(sentence.options, [*edits, edit])
             if text := self._text_if_acceptable(sentence, trial):
                 edits, result = [*edits, edit], (text, trial)
@@ -338,9 +319,7 @@ class Shortener:
         return lambda value: measures.compression(texts, outputs(value), self.language)
 
     def _texts(self, prepared: Sequence[Prepared], weights: Weights) -> list[str]:
-        each = (
-            in_threads if isinstance(self.model, Channel) else map
-        )  # Other searches are too short to share.
+        each = in_threads if isinstance(self.model, Channel) else map  # Only its searches are long enough.
         return [text for text, _ in each(partial(self.decode, weights=weights), prepared)]
 
     def _warn_of_a_miss(self, texts: Sequence[str], reached: float, asked: float) -> None:
@@ -411,8 +390,6 @@ def _quality(
     @cache
     def of_one(n: int, output: str) -> float:
         recall = measures.sentence_measures(sources[n], output, language)["recall"]
-        return measures.sentence_chrf([output], [references[n]])[0] / 100 + (
-            1 if math.isnan(recall) else recall
-        )
+        return measures.sentence_chrf([output], [references[n]])[0] / 100 + np.nan_to_num(recall, nan=1)
 
     return lambda outputs: float(np.mean([of_one(n, output) for n, output in enumerate(outputs)]))

@@ -92,28 +92,24 @@ def tokenize(text: str, *, language: str = "ja") -> list[str]:
     return list(tokenizer(language)(text))
 
 
+@cache
 def tokenizer(language: str) -> Callable[[str], tuple[str, ...]]:
     """`tokenize` for a whole corpus. It remembers: splitting, clustering and each model ask for the same."""
-    return _tokenizer(check_language(language))
+    pattern = _ENGLISH_WORD if check_language(language) == "en" else _ANY_WORD
+    split: Callable[[str], list[str]] = _mecab_words if check_language(language) == "ja" else pattern.findall
+    return lru_cache(maxsize=1_000_000)(lambda text: tuple(map(sys.intern, split(normalise(text)))))
 
 
 def analyse(text: str, *, language: str = "ja") -> list[Word]:
     """The same words as `tokenize`, with their lemmas and parts of speech."""
     if (language := check_language(language)) != "ja":
-        return list(
-            map(_english_word if language == "en" else _other_word, tokenize(text, language=language))
-        )
+        word = _english_word if language == "en" else _other_word
+        return list(map(word, tokenize(text, language=language)))
     with _TAGGER_IN_USE:  # The tagger's next call overwrites its nodes, so copy them out first.
         return [_japanese_word(node.surface, node.feature_raw) for node in _tagger()(normalise(text))]
 
 
-@cache
-def _tokenizer(language: str) -> Callable[[str], tuple[str, ...]]:
-    split = {"ja": _japanese_surfaces, "en": _ENGLISH_WORD.findall}.get(language, _ANY_WORD.findall)
-    return lru_cache(maxsize=1_000_000)(lambda text: tuple(map(sys.intern, split(normalise(text)))))
-
-
-def _japanese_surfaces(text: str) -> list[str]:
+def _mecab_words(text: str) -> list[str]:
     with _TAGGER_IN_USE:
         return _tagger().parse(text).split()
 
