@@ -4,8 +4,8 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from itertools import chain, pairwise
-from operator import getitem, iadd
+from itertools import chain, pairwise, product
+from operator import iadd
 
 import numpy as np
 import pandas as pd
@@ -22,8 +22,8 @@ Links = set[tuple[int, int]]
 NULL = ""  # Word 0. No real word is empty.
 _CHUNKS = 4  # Fixed, so that sums do not depend on the number of threads.
 _FERTILITY_PRIOR = 64
-# [j][position], made once and shared by all the link sets. NULL has no link.
-_LINK = [[None, *((i, j) for i in range(MAX_WORDS))] for j in range(MAX_WORDS)]
+# Each (i, j), made once and shared by all the link sets
+_LINK = np.fromiter(product(range(MAX_WORDS), repeat=2), object).reshape(MAX_WORDS, MAX_WORDS)
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,16 @@ class TranslationModel:
         """A training pair's 0-based (given, generated) links after `stage`, by default the last."""
         positions = self.alignments[stage or next(reversed(self.alignments))]
         sources = positions[self.starts[pair] : self.starts[pair + 1]].tolist()
-        return set(filter(None, map(getitem, _LINK, sources)))
+        return {(i - 1, j) for j, i in enumerate(sources) if i}
+
+    @without_collecting()
+    def all_links(self) -> list[Links]:
+        """Every pair's `links`."""
+        positions = next(reversed(self.alignments.values()))
+        linked = np.flatnonzero(positions)
+        j = linked - np.repeat(self.starts[:-1], np.diff(self.starts))[linked]
+        links = _LINK[positions[linked] - 1, j].tolist()
+        return [set(links[a:b]) for a, b in pairwise(np.searchsorted(linked, self.starts).tolist())]
 
     def translations(self, word: str) -> pd.Series:
         """t(· | word), likeliest first."""
@@ -56,21 +65,10 @@ class TranslationModel:
         words = np.array([self.words.index(word) for word in (NULL, *given)], np.uint32)
         others = [self.words.index(word) for word in generated]
         t = np.array([[self._translation.get((e, f), FLOOR) for e in words.tolist()] for f in others])
-        a, spare = np.array(sources, np.uint8), np.zeros((3, MAX_WORDS + 1), np.int64)
-        pair = kernels.Pair(
-            words=words,
-            t=t,
-            start=np.zeros(0),
-            move=np.zeros((0, 0)),
-            end=np.zeros(0),
-            a=a,
-            fertility=np.bincount(a, minlength=len(words)),
-            gain=np.zeros(0),
-            first=spare[0],
-            latest=spare[1],
-            total=spare[2],
-            jumps=np.zeros((2, MAX_WORDS + 1), np.uint32),
-        )
+        a, none = np.array(sources, np.uint8), np.zeros(0)
+        fertility, jumps = np.bincount(a, minlength=len(words)), np.zeros((2, len(a)), np.uint32)
+        first, latest, total = np.zeros((3, len(words)), np.int64)
+        pair = kernels.Pair(words, t, none, none, none, a, fertility, none, first, latest, total, jumps)
         return kernels.log_probability(pair, self.tables, kernels.MODEL_4)
 
     @cached_property
@@ -85,9 +83,7 @@ class TranslationModel:
 
 def align(given: Sentences, generated: Sentences, *, schedule: str = SCHEDULE) -> list[Links]:
     """Per pair, the 0-based (given, generated) links of its best alignment. A skipped pair has none."""
-    model = train_translation(given, generated, schedule=schedule)
-    with without_collecting():
-        return [model.links(pair) for pair in range(len(given))]
+    return train_translation(given, generated, schedule=schedule).all_links()
 
 
 def train_translation(
@@ -155,7 +151,7 @@ def _index(given: Sentences, generated: Sentences) -> tuple[list[str], Bitext, n
     e = np.insert(e, l.cumsum() - l, 0).astype(np.uint32)
     e_start, f_start, cell_start = (np.append(0, sizes.cumsum()) for sizes in (l + 1, m, (l + 1) * m))
     text = Bitext(e, e_start, f_start, np.empty(cell_start[-1], np.uint32), cell_start)
-    pair_of = np.repeat(np.arange(len(l)), l + 1)
+    pair_of = np.repeat(np.arange(len(l), dtype=np.int32), l + 1)
     by_word, found = np.full((2, len(words)), -1, np.int32), np.empty((2, len(text.cells)), np.int32)
     order = np.argsort(e.astype(np.min_scalar_type(len(words))), kind="stable")  # Small types sort faster.
     rows, columns = found[:, : kernels.index_cells(text, f, order, pair_of, by_word, found)].copy()
@@ -204,7 +200,7 @@ def _maximise(
 ) -> Tables:
     """The M step: relative frequencies of the expected counts, for the tables that `stage` has."""
     seen = counts.translation + prior
-    seen /= np.bincount(rows, seen).clip(1e-300)[rows]
+    seen /= np.bincount(rows, seen).clip(1e-300).take(rows)
     new = {"translation": np.maximum(seen, FLOOR, out=seen)}
     learned = [(), ("jump", "first", "last"), ("null", "distortion"), ("null", "head", "tail")][stage]
     new |= {name: _normalised(getattr(counts, name)) for name in learned}
@@ -212,9 +208,7 @@ def _maximise(
         unused = np.subtract(tables.distortion.shape, counts.distortion.shape)
         new["distortion"] = np.pad(new["distortion"], [(0, size) for size in unused], constant_values=FLOOR)
     if stage >= MODEL_3:
-        by_length = np.zeros((lengths.max() + 1, MAX_FERTILITY + 1)) + _normalised(
-            counts.fertility.sum(axis=0)
-        )
+        by_length = np.tile(_normalised(counts.fertility.sum(axis=0)), (lengths.max() + 1, 1))
         np.add.at(by_length, lengths, counts.fertility)
         new["fertility"] = _normalised(counts.fertility + _FERTILITY_PRIOR * _normalised(by_length)[lengths])
     return tables._replace(**new)

@@ -8,14 +8,20 @@ from sacrebleu.metrics import CHRF
 
 from paraphrase_lab.shortening.guards import negations
 from paraphrase_lab.shortening.rendering import is_mark, render
-from paraphrase_lab.text.words import LANGUAGES, analyse, check_language, normalise, tokenize, unspaced
+from paraphrase_lab.text.words import (
+    LANGUAGES,
+    analyse,
+    check_language,
+    normalise,
+    tokenize,
+    tokenizer,
+    unspaced,
+)
 
 
 def compression(sources: Sequence[str], outputs: Sequence[str], language: str = "ja") -> float:
     """1 − output words / source words, over all the sentences."""
-    before, after = (
-        sum(len(tokenize(text, language=language)) for text in side) for side in (sources, outputs)
-    )
+    before, after = (sum(map(len, map(tokenizer(language), side))) for side in (sources, outputs))
     return 1 - after / before
 
 
@@ -59,18 +65,15 @@ def measure_each(
     table = pd.DataFrame(
         [sentence_measures(source, output, language) for _, source, output in rows], dtype=float
     )
-    sizes = {
-        group: {unspaced(text): len(tokenize(text, language=language)) for text in groups[group]}
-        for group in set(tasks["group"])
-    }
-    member_words = [
-        np.nan if unspaced(output) == unspaced(source) else sizes[group].get(unspaced(output), np.nan)
+    spelled = {group: {unspaced(text): text for text in groups[group]} for group in set(tasks["group"])}
+    same = [
+        source if unspaced(output) == unspaced(source) else spelled[group].get(unspaced(output), source)
         for group, source, output in rows
     ]
     return table.assign(
         group=tasks["reference"].tolist(),
         known=[output != source and output in groups[group] for group, source, output in rows],
-        shorter_member=table["source_words"] > member_words,
+        shorter_member=table["source_words"] > [len(tokenize(text, language=language)) for text in same],
     )
 
 

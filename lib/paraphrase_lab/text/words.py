@@ -3,7 +3,7 @@
 import re
 import sys
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from threading import Lock
 from typing import Any, NamedTuple
@@ -87,31 +87,31 @@ def language_mismatch(texts: Sequence[str], language: str) -> str:
 
 def tokenize(text: str, *, language: str = "ja") -> list[str]:
     """The words of `text`."""
-    language = check_language(language)
-    if language == "en" or not isinstance(text, str):
+    if not isinstance(text, str) or check_language(language) == "en":  # English is as quick to split again.
         return _ENGLISH_WORD.findall(normalise(text))
-    return list(_japanese_surfaces(text) if language == "ja" else _other_surfaces(text))
+    return list(tokenizer(language)(text))
+
+
+@cache
+def tokenizer(language: str) -> Callable[[str], tuple[str, ...]]:
+    """`tokenize` for a whole corpus. It remembers: splitting, clustering and each model ask for the same."""
+    pattern = _ENGLISH_WORD if check_language(language) == "en" else _ANY_WORD
+    split: Callable[[str], list[str]] = _mecab_words if check_language(language) == "ja" else pattern.findall
+    return lru_cache(maxsize=1_000_000)(lambda text: tuple(map(sys.intern, split(normalise(text)))))
 
 
 def analyse(text: str, *, language: str = "ja") -> list[Word]:
     """The same words as `tokenize`, with their lemmas and parts of speech."""
     if (language := check_language(language)) != "ja":
-        return list(
-            map(_english_word if language == "en" else _other_word, tokenize(text, language=language))
-        )
+        word = _english_word if language == "en" else _other_word
+        return list(map(word, tokenize(text, language=language)))
     with _TAGGER_IN_USE:  # The tagger's next call overwrites its nodes, so copy them out first.
         return [_japanese_word(node.surface, node.feature_raw) for node in _tagger()(normalise(text))]
 
 
-@lru_cache(maxsize=1_000_000)  # Splitting, clustering and each model all ask for the same sentences.
-def _japanese_surfaces(text: str) -> tuple[str, ...]:
+def _mecab_words(text: str) -> list[str]:
     with _TAGGER_IN_USE:
-        return tuple(map(sys.intern, _tagger().parse(normalise(text)).split()))
-
-
-@lru_cache(maxsize=1_000_000)
-def _other_surfaces(text: str) -> tuple[str, ...]:
-    return tuple(map(sys.intern, _ANY_WORD.findall(normalise(text))))
+        return _tagger().parse(text).split()
 
 
 def _other_word(surface: str) -> Word:
