@@ -17,7 +17,7 @@ SHORTENING = [
     ("The paper's SMT: adequacy, 1 to 5", "3.37", "05/adequacy/SMT/mean", "{:.2f}"),
     ("The paper's SMT: good", "not asked", "05/reader/SMT/good/value", "{:.0%}"),
     ("The paper's SMT: compression, set by us", "27%", "05/reader/SMT/compression/value", "{:.0%}"),
-    ("Our edits: good among changed", "", "10/reader/Edits/good_among_changed", "{:.0%}"),
+    ("Our edits: good among changed", "", "10/reader/Edits/good_among_changed/value", "{:.0%}"),
     ("Our edits: changed", "", "10/reader/Edits/changed/value", "{:.0%}"),
     ("Our edits: compression", "", "10/reader/Edits/compression/value", "{:.1%}"),
 ]

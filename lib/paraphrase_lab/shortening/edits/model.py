@@ -146,7 +146,7 @@ def train_edits(groups: pd.DataFrame, language: str, seed: int = 0) -> EditModel
     """Training only counts, so every `seed` gives the same model."""
     several = (texts for texts in members(groups).values() if len(texts) > 1)
     # In other languages no grammar guards an edit, so it needs more evidence.
-    return EditModel(language, learn(several, language), 0.5 if language == "ja" else 0.6)
+    return EditModel(language, learn(several, language), 0.45 if language == "ja" else 0.6)
 
 
 def _growth(edit: Edit) -> int:
