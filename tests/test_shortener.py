@@ -293,8 +293,8 @@ def test_measures_by_hand():
 def test_a_read_only_install_runs(tmp_path):
     # As root, permissions forbid nothing, so leave numba only a place to cache that cannot apply.
     code = (
-        "import numpy; from paraphrase_lab.shortening.search import find_equal as f;"
-        "print(f(numpy.zeros((1, 7)), 0, 1, numpy.ones(7)), f._cache.__class__.__name__)"
+        "from paraphrase_lab.shortening import search, train_language_model;"
+        "print(int(train_language_model(['a']).probability('a') > 0), type(search.advance._cache).__name__)"
     )
     environment = {**os.environ, "NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"}
     assert subprocess.check_output([sys.executable, "-c", code], env=environment, text=True).split() == [
