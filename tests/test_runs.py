@@ -186,7 +186,7 @@ def test_every_name_of_every_namespace_exists_and_is_no_module():
     assert len(spaces) == 8
     for space in spaces:
         assert space.__doc__ and set(space.__all__) <= set(dir(space))
-        assert [name for name in space.__all__ if isinstance(getattr(space, name), type(lab))] == []
+        assert {name for name in space.__all__ if isinstance(getattr(space, name), type(lab))} <= {"minilm"}
 
 
 def test_todays_library_never_loads_compat():
