@@ -13,7 +13,7 @@ from joblib import parallel_config
 from paraphrase_lab import InputError, make_pairs, read_groups
 from paraphrase_lab.plots.clustering import dendrogram
 from paraphrase_lab.shortening.clustering import build_tree
-from paraphrase_lab.shortening.pairs import build_trees, count_pairs, resolve_threshold
+from paraphrase_lab.shortening.pairs import build_trees, pair_up, resolve_threshold
 from paraphrase_lab.shortening.paper import FIGURE_1
 from paraphrase_lab.shortening.splits import split_development, split_groups
 
@@ -97,7 +97,7 @@ def test_a_bad_threshold_is_named(threshold):
 @given(st.lists(st.sets(sentence, min_size=2, max_size=12), min_size=1, max_size=4))
 def test_the_automatic_threshold_is_the_least_that_keeps_95_percent(groups):
     trees = {str(k): build_tree(texts, "en") for k, texts in enumerate(groups)}
-    enough = [whole for whole in range(1, 9) if count_pairs(trees, whole) >= 0.95 * count_pairs(trees, 99)]
+    enough = [whole for whole in range(1, 9) if len(pair_up(trees, whole)) >= 0.95 * len(pair_up(trees, 99))]
     assert resolve_threshold(trees, "auto") == enough[0]
 
 

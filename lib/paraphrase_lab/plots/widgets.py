@@ -50,9 +50,8 @@ def shortening_widget(shortener: "Shortener", sentence: str, style: str = "keep"
     def update(_: object = None) -> None:
         try:
             share = None if slider.value == start else slider.value  # The default bar is not a compression.
-            with warnings.catch_warnings(
-                action="ignore", category=InputWarning
-            ):  # One sentence often misses.
+            # One sentence often misses its compression.
+            with warnings.catch_warnings(action="ignore", category=InputWarning):
                 output = shortener.shorten([text.value], compression=share, style=style)[0]
             lines = [output, *glossed_edits(shortener.explain(text.value, compression=share, style=style))]
         except InputError as error:

@@ -39,8 +39,8 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
         "paper": ["FIGURE_1", "TABLE_1"],
         "phrase_model": ["train_phrase_model"],
         "rules": ["rule_table", "tagged"],
-        "shortener": ["WEIGHTS"],
         "splits": ["shuffled", "split_development", "split_groups", "without_figure_1", "without_held_out"],
         "thresholds": ["try_thresholds"],
+        "tuning": ["WEIGHTS"],
     },
 )

@@ -14,10 +14,10 @@ from paraphrase_lab.shortening.channel import build_channel
 from paraphrase_lab.shortening.measures import measure
 from paraphrase_lab.shortening.models import model_language, model_translation
 from paraphrase_lab.shortening.pairs import members
-from paraphrase_lab.shortening.shortener import WEIGHTS, Shortener
+from paraphrase_lab.shortening.shortener import Shortener
 from paraphrase_lab.shortening.splits import shuffled
-from paraphrase_lab.shortening.tuning import Calibration
-from paraphrase_lab.text.words import normalise, tokenize
+from paraphrase_lab.shortening.tuning import WEIGHTS
+from paraphrase_lab.text.words import count_words, normalise
 
 Outputs = Mapping[str, Sequence[str]]
 
@@ -52,7 +52,7 @@ def reader_table(
     """Estimates for each system: two counted on all of `test`, and three from its rows of `graded`."""
     sources, draws, rows = test["source"].tolist(), Bootstrap(test["reference"], seed), {}
     for name, texts in outputs.items():
-        before, after = ([len(tokenize(t, language=language)) for t in side] for side in (sources, texts))
+        before, after = ([count_words([t], language) for t in side] for side in (sources, texts))
         own = graded[graded["system"] == name]
         sample, changed = Bootstrap(own["group"], seed), reworded(list(own["text_a"]), list(own["text_b"]))
         rows[name] = {
@@ -95,7 +95,7 @@ def from_counts(
     own = np.array([counts.get((model.words[e], model.words[f]), 0) for e, f in entries]).clip(FLOOR)
     tables = model.tables._replace(translation=own / np.bincount(model.given, own)[model.given])
     channel = build_channel(replace(model, tables=tables, counts=own), model_language(groups, language))
-    return Shortener("ibm4", language, channel, WEIGHTS["ibm4"], Calibration([0.0], [0.0]), 0.0)
+    return Shortener("ibm4", language, channel, WEIGHTS["ibm4"])
 
 
 def thinned(groups: pd.DataFrame, size: int, seed: int = 0) -> pd.DataFrame:

@@ -38,6 +38,9 @@ class Options:
         start, bits = int(self.start[option]), int(self.moves.covers[option])
         return [start + offset for offset in range(bits.bit_length()) if bits >> offset & 1]
 
+    def covered(self, option: int) -> tuple[str, ...]:
+        return tuple(self.source[position] for position in self.positions(option))
+
     def words(self, path: Path) -> list[str]:
         return [word for option in path for word in self.outputs[option]]
 
@@ -148,7 +151,7 @@ def ranked_paths(
 
 def edits_by_gain(options: Options, path: Path, weights: Weights) -> Path:
     """A monotone path's options that are not plain copies, the one that scores best alone first."""
-    edits = [k for k in path if list(options.outputs[k]) != [options.source[p] for p in options.positions(k)]]
+    edits = [option for option in path if options.outputs[option] != options.covered(option)]
     return sorted(edits, key=lambda edit: -total_score(options.parts(with_copies(options, [edit])), weights))
 
 

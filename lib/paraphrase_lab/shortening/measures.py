@@ -12,17 +12,16 @@ from paraphrase_lab.text.words import (
     LANGUAGES,
     analyse,
     check_language,
+    count_words,
     normalise,
     tokenize,
-    tokenizer,
     unspaced,
 )
 
 
 def compression(sources: Sequence[str], outputs: Sequence[str], language: str = "ja") -> float:
     """1 − output words / source words, over all the sentences."""
-    before, after = (sum(map(len, map(tokenizer(language), side))) for side in (sources, outputs))
-    return 1 - after / before
+    return 1 - count_words(outputs, language) / count_words(sources, language)
 
 
 def chrf(outputs: Sequence[str], references: Sequence[str]) -> float:
@@ -73,7 +72,7 @@ def measure_each(
     return table.assign(
         group=tasks["reference"].tolist(),
         known=[output != source and output in groups[group] for group, source, output in rows],
-        shorter_member=table["source_words"] > [len(tokenize(text, language=language)) for text in same],
+        shorter_member=table["source_words"] > [count_words([text], language) for text in same],
     )
 
 

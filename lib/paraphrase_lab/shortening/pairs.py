@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
+from paraphrase_lab.aliases import released_names
 from paraphrase_lab.alignment.schedule import SCHEDULE
 from paraphrase_lab.compiled import without_collecting
 from paraphrase_lab.corpora.groups import read_groups
@@ -92,10 +93,6 @@ def candidate_thresholds(trees: Mapping[str, Tree]) -> list[float]:
     return sorted({max(1.5, round(2 * share * typical) / 2) for share in (0.4, 0.6, 0.8, 1)})
 
 
-def count_pairs(trees: Mapping[str, Tree], threshold: float) -> int:
-    return sum(len(tree.sentences) - len(tree.cut(threshold)) for tree in trees.values())
-
-
 @without_collecting()
 def pair_up(trees: Mapping[str, Tree], threshold: float) -> pd.DataFrame:
     rows = [
@@ -121,9 +118,12 @@ def training_pairs(trees: Mapping[str, Tree], threshold: float) -> pd.DataFrame:
 
 def sweep_threshold(trees: Mapping[str, Tree], thresholds: Sequence[float]) -> pd.DataFrame:
     """For each threshold, the share of the possible pairs that it keeps, and their compression."""
-    rows, possible = {}, count_pairs(trees, math.inf)
+    rows, possible = {}, sum(len(tree.sentences) - 1 for tree in trees.values())
     for threshold in thresholds:
         pairs = pair_up(trees, threshold)
         shortening = 1 - pairs["short_words"].sum() / pairs["long_words"].sum() if len(pairs) else math.nan
         rows[threshold] = {"pairs": len(pairs), "kept": len(pairs) / possible, "compression": shortening}
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("threshold")
+
+
+__getattr__ = released_names(__name__, "count_pairs")

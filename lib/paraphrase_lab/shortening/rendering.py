@@ -1,8 +1,9 @@
 """From words back to text. What was not rewritten keeps its own characters and spacing."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+import pandas as pd
 import regex
 
 from paraphrase_lab.shortening.decoder import Options, Path
@@ -69,6 +70,16 @@ def render(text: str, source: Sequence[str], placed: Sequence[tuple[str, int | N
         result += _gap(result[-2:], after, before, piece[0], language) + piece if result else piece
         after = gaps[last + 1] if last is not None and last + 1 < len(source) else ""
     return gaps[0] + result + gaps[-1]
+
+
+def explanation(pieces: Iterable[tuple], *further: str) -> pd.DataFrame:
+    """A row for each piece: its words before and after, and then its `further` columns."""
+    rows = [(" ".join(old), " ".join(new), _action(old, new), *rest) for old, new, *rest in pieces]
+    return pd.DataFrame(rows, columns=["source", "output", "action", *further])
+
+
+def _action(before: Sequence[str], after: Sequence[str]) -> str:
+    return "kept" if before == after else "inserted" if not before else "rewritten" if after else "deleted"
 
 
 def _gap(left: str, after: str, before: str, right: str, language: str) -> str:

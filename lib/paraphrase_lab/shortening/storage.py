@@ -8,7 +8,6 @@ from paraphrase_lab.aliases import released_names
 from paraphrase_lab.files import load_model, save_model
 from paraphrase_lab.shortening.baseline import Deleter
 from paraphrase_lab.shortening.channel import Channel, ChannelTables
-from paraphrase_lab.shortening.decoder import Weights
 from paraphrase_lab.shortening.edits import EditModel
 from paraphrase_lab.shortening.language_model import LanguageModel
 from paraphrase_lab.shortening.models import Model
@@ -22,24 +21,11 @@ from paraphrase_lab.text.words import Word
 FORMAT = 2  # It adds the edit model. The other methods still write 1, which every version opens.
 
 
-def save(
-    path: str | Path,
-    method: str,
-    language: str,
-    model: Model | EditModel,
-    weights: Weights,
-    curve: Calibration,
-    compression: float,
-    cluster_threshold: float | None = None,
-) -> None:
-    settings: dict[str, Any] = {
-        "method": method,
-        "language": language,
-        "weights": dict(weights),
-        "calibration": asdict(curve),
-        "compression": compression,
-        "cluster_threshold": cluster_threshold,
-    }
+def write(path: str | Path, fields: dict[str, Any]) -> None:
+    """Save the `Shortener` that has these fields."""
+    model: Model | EditModel = fields["model"]
+    settings = fields | {"weights": dict(fields["weights"]), "calibration": asdict(fields["calibration"])}
+    del settings["model"]
     if isinstance(model, EditModel):
         return save_model(path, "Shortener", FORMAT, settings | {"edits": model.to_json()}, {})
     settings["language_model_words"] = model.language_model.words
@@ -84,4 +70,4 @@ def _part(fields: list[Any]) -> Tagged | Slot:
     return Tagged(Word(*fields[0]), *fields[1:]) if isinstance(fields[0], list) else Slot(*fields)
 
 
-__getattr__ = released_names(__name__, "load")
+__getattr__ = released_names(__name__, "load", "save")

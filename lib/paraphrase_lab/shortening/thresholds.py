@@ -14,9 +14,10 @@ from paraphrase_lab.errors import InputWarning
 from paraphrase_lab.shortening.clustering import Tree
 from paraphrase_lab.shortening.measures import compression
 from paraphrase_lab.shortening.pairs import candidate_thresholds, members, pair_up
-from paraphrase_lab.shortening.shortener import SHARE_OF_REFERENCE, Shortener
+from paraphrase_lab.shortening.shortener import Shortener
 from paraphrase_lab.shortening.splits import shuffled, split_development, without_figure_1
-from paraphrase_lab.text.words import tokenize
+from paraphrase_lab.shortening.tuning import SHARE_OF_REFERENCE
+from paraphrase_lab.text.words import count_words
 
 _TRAINING_SENTENCES, _DEVELOPMENT_SENTENCES = 6000, 150
 
@@ -35,14 +36,11 @@ def try_thresholds(
     training, development = split_development(groups, language, seed)
     sample = training[training["text"].isin(shuffled(training["text"], seed, "trial")[:_TRAINING_SENTENCES])]
     development = development.head(_DEVELOPMENT_SENTENCES)
-    sources, held = (
-        development["source"].tolist(),
-        members(groups[groups["group"].isin(development["group"])]),
-    )
+    sources = development["source"].tolist()
+    held = members(groups[groups["group"].isin(development["group"])])
     target = SHARE_OF_REFERENCE["ibm4"] * compression(sources, development["reference"].tolist(), language)
-    words = {text: len(tokenize(text, language=language)) for texts in held.values() for text in texts}
     shorter = [
-        [text for text in held[group] if words[text] < words[source]]
+        [text for text in held[group] if count_words([text], language) < count_words([source], language)]
         for group, source in zip(development["group"], sources, strict=True)
     ]
     likeness = {}

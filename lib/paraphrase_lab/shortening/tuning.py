@@ -2,13 +2,32 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from paraphrase_lab.progress import progress
-from paraphrase_lab.shortening.decoder import Weights
+from paraphrase_lab.shortening.decoder import Weights, best_path
+from paraphrase_lab.shortening.measures import sentence_chrf, sentence_measures
+from paraphrase_lab.shortening.searcher import Searcher
 
-LENGTH_WEIGHTS = (-20.0, 12.0)
+# The share of the references' compression that each method aims at. The first two are Table 1's.
+SHARE_OF_REFERENCE = {"ibm4": 27 / 32, "bigram": 36 / 32, "phrase": 29 / 32}
+WEIGHTS: dict[str, dict[str, float]] = {
+    "ibm4": {"language": 0.5},
+    "bigram": {"language": 1.0},
+    "phrase": {
+        "language": 0.5,
+        "direct": 1,
+        "inverse": 0.2,
+        "support": 1,
+        "edits": 0,
+        "lost": -8,
+        "added": -2,
+        "courtesy": -10,
+    },
+}
+_TRIED = {"lost": (-4,), "language": (0.25, 1), "support": (0, 3), "inverse": (0, 0.6), "edits": (-1, 1)}
 
 
 @dataclass(frozen=True)
@@ -32,7 +51,7 @@ def calibrate(
     target: float,
     near: int = 7,
     elsewhere: int = 7,
-    ends: tuple[float, float] = LENGTH_WEIGHTS,
+    ends: tuple[float, float] = Searcher.ends,
 ) -> Calibration:
     """Halve the gap that holds the target, then the widest gaps among the useful compressions."""
     found = {weight: compression_at(weight) for weight in ends}
@@ -58,3 +77,26 @@ def tune(
             if (score := quality(weights)) > highest:
                 best, highest = weights, score
     return best
+
+
+def tune_phrase(searcher: Searcher, sources: list[str], references: list[str], target: float) -> Weights:
+    """Raise mean chrF plus content-word recall. Weights are compared at `target`, so copying cannot win."""
+    prepared = list(map(searcher.prepare, sources))
+    words = sum(len(sentence.words) for sentence in prepared)
+
+    @cache
+    def quality(n: int, output: str) -> float:
+        recall = sentence_measures(sources[n], output, searcher.language)["recall"]
+        return sentence_chrf([output], [references[n]])[0] / 100 + np.nan_to_num(recall, nan=1)
+
+    def at_target(weights: Weights) -> float:
+        def rough(length: float) -> float:  # Counts the search's own words, without rendering them
+            tried = {**weights, "length": length}
+            kept = sum(len(each.options.words(best_path(each.options, tried))) for each in prepared)
+            return 1 - kept / words
+
+        aimed = {**weights, "length": calibrate(rough, target, 7, 0).weight_for(target)}
+        outputs = (searcher.decode(each, aimed)[0] for each in prepared)
+        return float(np.mean([quality(n, output) for n, output in enumerate(outputs)]))
+
+    return tune(at_target, WEIGHTS["phrase"], _TRIED)

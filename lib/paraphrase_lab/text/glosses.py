@@ -26,8 +26,6 @@ PARTS_OF_SPEECH = {
     "形容詞": "adjective",
     "形状詞": "adjective",
     "副詞": "adverb",
-}
-PARTS_OF_SPEECH |= {
     "助詞": "particle",
     "助動詞": "auxiliary",
     "代名詞": "pronoun",

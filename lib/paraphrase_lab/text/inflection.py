@@ -27,7 +27,8 @@ _VOICED = ("五段-ガ行", "五段-ナ行", "五段-バ行", "五段-マ行")  
 _UNIDIC_FORMS = {"未然形": "negative", "連用形": "stem", "終止形": "plain", "連体形": "plain"}
 _UNIDIC_FORMS |= {"仮定形": "conditional", "意志推量形": "volitional"}
 _TAKES_PAST_FORM = ("た", "て", "たり", "てる", "ちゃう", "とく", "てく")
-_IRREGULAR = ("有る", "無い", "良い", "下さる", "為さる", "いらっしゃる", "仰る", "御座る", "問う")
+_HONORIFIC_VERBS = ("下さる", "為さる", "いらっしゃる", "仰る", "御座る")
+_IRREGULAR = ("有る", "無い", "良い", "問う", *_HONORIFIC_VERBS)
 _HELPER_VERBS = ("居る", "出来る", "頂く", "致す", "願う", "成る")
 
 
@@ -42,9 +43,7 @@ class Tagged(NamedTuple):
         """This word in another of `_FORMS`, if it has that one."""
         if form == self.form or self.stem is None:
             return self.word.surface if form == self.form else None
-        ending = _ENDINGS.get(_kind(self.word), {}).get("stem" if form == "honorific" else form)
-        if self.word.lemma == "行く" and form == "past":
-            ending = "っ"
+        ending = _ending(self.word, "stem" if form == "honorific" else form)
         return None if ending is None else self.stem + ending
 
 
@@ -56,23 +55,30 @@ def tag_words(words: Sequence[Word]) -> list[Tagged]:
     ]
 
 
+def form_of(word: Word) -> str:
+    """Our name for the word's form, or else UniDic's."""
+    return _UNIDIC_FORMS.get(word.form.split("-")[0], word.form)
+
+
 def _kind(word: Word) -> str:
     return "一段" if word.conjugation[1:3] == "一段" else word.conjugation
 
 
+def _ending(word: Word, form: str) -> str | None:
+    return "っ" if word.lemma == "行く" and form == "past" else _ENDINGS.get(_kind(word), {}).get(form)
+
+
 @lru_cache(maxsize=200_000)
 def _tag(word: Word, after: str, before_past: bool) -> Tagged:
-    form, kind = _UNIDIC_FORMS.get(word.form.split("-")[0], word.form), _kind(word)
+    form, kind = form_of(word), _kind(word)
     if form == "stem" and before_past and (word.pos == "動詞" or word.surface.endswith("っ")):
         form = "past"
-    ending = _ENDINGS.get(kind, {}).get(form)
+    ending = _ending(word, form)
     if form == "stem" and after == "御":  # お書きください is grammatical, and 書きください is not.
         form = "honorific"
     literal = f"{word.surface} {word.pos} {word.detail} {form}".strip()
     if not kind and (word.is_content or word.pos == "副詞"):
         return Tagged(word, form, f"<{word.pos} {word.detail}>", literal, word.surface)
-    if word.lemma == "行く" and form == "past":
-        ending = "っ"
     helping = word.lemma in _IRREGULAR + _HELPER_VERBS or (after == "て" and word.detail == "非自立可能")
     if helping or ending is None or word.pos not in ("動詞", "形容詞") or not word.surface.endswith(ending):
         return Tagged(word, form, literal, literal, None)
@@ -83,7 +89,6 @@ def _tag(word: Word, after: str, before_past: bool) -> Tagged:
 _SURU = {"negative": "し", "stem": "し", "plain": "する", "past": "し", "potential": "でき"}
 _KURU = {"negative": "こ", "stem": "き", "plain": "くる", "past": "き", "potential": "こられ"}
 _LIKE = {"助動詞-タイ": "形容詞", "助動詞-ナイ": "形容詞", "助動詞-レル": "一段"}
-_HONORIFIC_VERBS = ("下さる", "為さる", "いらっしゃる", "仰る", "御座る")
 _WITHOUT_POTENTIAL = ("有る", "分かる", "出来る", "知る", "見える", "聞こえる", "要る", "得る")
 
 
@@ -97,9 +102,8 @@ def conjugate(word: Word, form: str) -> str | None:
         negative = conjugate(word, "negative")
         return negative and negative.removesuffix("い") + "かった"
     kind = _LIKE.get(word.conjugation, _kind(word))
-    is_potential = kind == "一段" and (
-        word.lemma == "来る" or not word.lemma.endswith("る")
-    )  # 書ける, of 書く
+    # 書ける, of 書く
+    is_potential = kind == "一段" and (word.lemma == "来る" or not word.lemma.endswith("る"))
     if form == "potential" and (word.pos != "動詞" or word.lemma in _WITHOUT_POTENTIAL or is_potential):
         return None
     if word.lemma == "有る" and form == "negative":
@@ -115,7 +119,7 @@ def conjugate(word: Word, form: str) -> str | None:
 
 def _base(word: Word, kind: str, form: str) -> str | None:
     """What stands before the form's auxiliary."""
-    now = _UNIDIC_FORMS.get(word.form.split("-")[0])
+    now = form_of(word)
     if now not in ("negative", "stem", "plain") or word.form.endswith("ウ音便"):
         return None
     if word.lemma == "為る" and kind == "サ行変格":

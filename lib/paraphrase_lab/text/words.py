@@ -3,8 +3,9 @@
 import re
 import sys
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
+from pathlib import Path
 from threading import Lock
 from typing import Any, NamedTuple
 
@@ -100,6 +101,10 @@ def tokenizer(language: str) -> Callable[[str], tuple[str, ...]]:
     return lru_cache(maxsize=1_000_000)(lambda text: tuple(map(sys.intern, split(normalise(text)))))
 
 
+def count_words(texts: Iterable[str], language: str) -> int:
+    return sum(map(len, map(tokenizer(language), texts)))
+
+
 def analyse(text: str, *, language: str = "ja") -> list[Word]:
     """The same words as `tokenize`, with their lemmas and parts of speech."""
     if (language := check_language(language)) != "ja":
@@ -120,8 +125,6 @@ def _other_word(surface: str) -> Word:
 
 @cache
 def _tagger() -> Any:
-    from pathlib import Path
-
     import fugashi
     import unidic_lite
 

@@ -6,13 +6,14 @@ from dataclasses import replace
 import pandas as pd
 
 from paraphrase_lab.errors import TooSmall
+from paraphrase_lab.shortening import comparison
 from paraphrase_lab.shortening.channel import COPY_PRIOR, build_channel
 from paraphrase_lab.shortening.measures import compression
 from paraphrase_lab.shortening.models import model_language, model_translation
 from paraphrase_lab.shortening.pairs import build_trees, make_pairs, members, pair_up
 from paraphrase_lab.shortening.phrase_model import PhraseModel, train_phrase_model
 from paraphrase_lab.shortening.shortener import WEIGHTS, Prepared, Shortener
-from paraphrase_lab.shortening.splits import Split, shuffled, split_development
+from paraphrase_lab.shortening.splits import Split, split_development
 from paraphrase_lab.shortening.tuning import Calibration, calibrate
 from paraphrase_lab.text.words import analyse, tokenize
 
@@ -22,10 +23,7 @@ Outputs = dict[str, list[str]]
 
 
 def thinned(groups: pd.DataFrame, seed: int) -> pd.DataFrame:
-    kept = [
-        text for texts in members(groups).values() for text in shuffled(texts, seed, "thinning")[:PER_GROUP]
-    ]
-    return groups[groups["text"].isin(kept)]
+    return comparison.thinned(groups, PER_GROUP, seed)
 
 
 def aimed(shortener: Shortener, prepared: Sequence[Prepared], target: float) -> list[str]:
@@ -123,8 +121,4 @@ def shorten_at(
     shortener: Shortener, sources: Sequence[str], targets: Sequence[float]
 ) -> dict[float, list[str]]:
     """The outputs at each compression that the shortener can reach, preparing each sentence once."""
-    prepared, most = _prepared(shortener, sources), max(shortener.calibration.compressions)
-    weights = {target: shortener.weights_at(target) for target in targets if target <= most}
-    return {
-        target: [shortener.decode(each, chosen)[0] for each in prepared] for target, chosen in weights.items()
-    }
+    return comparison.shorten_at(shortener, sources, targets)

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from paraphrase_lab.text.inflection import form_of
 from paraphrase_lab.text.words import Word, analyse
 
 _BOUND = ("助詞", "助動詞", "接尾辞", "補助記号")
 _NOMINAL = ("名詞", "代名詞", "形状詞", "接尾辞")
 _FACTS = ("数詞", "固有名詞", "格助詞")
-_FORMS = {"未然": "negative", "連用": "stem", "終止": "plain", "連体": "plain"}
 _LONGEST_ENDING = 10
 _SAME = {"御座る": "有る", "致す": "為る", "てる": "居る", "ず": "ない", "無い": "ない", "宜しい": "良い"}
 _WITHOUT_MEANING = ("ます", "です", "だ", "の", "よ", "わ", "仕舞う", "ちゃう")
@@ -74,7 +74,7 @@ def endings(words: Sequence[Word]) -> Iterator[Ending]:
 
 @lru_cache(maxsize=100_000)
 def _ending(head: Word, *tail: Word) -> tuple[str, tuple[str, ...]] | None:
-    text, form = "".join(word.surface for word in tail), _FORMS.get(head.form[:2])
+    text, form = "".join(word.surface for word in tail), form_of(head)
     is_verb = head.pos == "動詞" or head.lemma in ("てる", "れる", "られる")
     if head.pos in _NOMINAL:
         key = f"<noun>{text}"

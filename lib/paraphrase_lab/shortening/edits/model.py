@@ -7,17 +7,8 @@ from typing import Any
 import pandas as pd
 
 from paraphrase_lab.errors import require_choice
-from paraphrase_lab.shortening.edits import japanese
-from paraphrase_lab.shortening.edits.learning import (
-    Evidence,
-    contexts,
-    inflect,
-    is_ending,
-    learn,
-    spans,
-    unit_starts,
-    units_of,
-)
+from paraphrase_lab.shortening.edits import japanese, learning
+from paraphrase_lab.shortening.edits.learning import Evidence
 from paraphrase_lab.shortening.edits.sentence import (
     Edit,
     Sentence,
@@ -120,10 +111,10 @@ class EditModel:
             confidence = self.evidence.confidence(long, short, around)
             return Edit(sentence.starts[first], sentence.end(last), text, confidence, reason)
 
-        starts = unit_starts(words, self.language)
-        units = units_of(words, starts)
-        for i, j in spans(units, self.language):
-            long, around = " ".join(units[i:j]), contexts(units, i, j, self.language)
+        starts = learning.unit_starts(words, self.language)
+        units = learning.units_of(words, starts)
+        for i, j in learning.spans(units, self.language):
+            long, around = " ".join(units[i:j]), learning.contexts(units, i, j, self.language)
             for short, counts in allowed.get(long, {}).items():
                 # A Japanese word is replaced only beside a word that it has been replaced beside. Elsewhere
                 # that is asked of a closing mark: "eu" may go before any verb, but not at the end.
@@ -138,15 +129,15 @@ class EditModel:
             if "request" in meaning and japanese.asks_openly(words):
                 continue
             for short in allowed.get(long, ()):
-                if ending := inflect(words[head], short):
+                if ending := learning.inflect(words[head], short):
                     yield edit(head, japanese.without_stop(words) - 1, long, short, ending)
 
 
-def train_edits(groups: pd.DataFrame, language: str, seed: int = 0) -> EditModel:
-    """Training only counts, so every `seed` gives the same model."""
+def train_edits(groups: pd.DataFrame, language: str) -> EditModel:
+    """Training only counts, so it needs no seed."""
     several = (texts for texts in members(groups).values() if len(texts) > 1)
     # In other languages no grammar guards an edit, so it needs more evidence.
-    return EditModel(language, learn(several, language), 0.45 if language == "ja" else 0.6)
+    return EditModel(language, learning.learn(several, language), 0.45 if language == "ja" else 0.6)
 
 
 def _growth(edit: Edit) -> int:
@@ -154,7 +145,7 @@ def _growth(edit: Edit) -> int:
 
 
 def _kind(long: str, short: str) -> str:
-    return "ending" if is_ending(long) else "substitution" if short else "omission"
+    return "ending" if learning.is_ending(long) else "substitution" if short else "omission"
 
 
 def _with_stop(sentence: Sentence, edit: Edit) -> Edit:
