@@ -124,7 +124,7 @@ AWKWARD = ["=1+1", "<script>$a$", "[50%] a_b & #1 \\ {x} ~^", "*κ − ψ ≥ �
 
 @pytest.fixture
 def exported(tmp_path):
-    estimates = [lab.Estimate(0.5, 0.25, 0.75)] * 4
+    estimates = [lab.Estimate(0.5, -0.25, 0.75)] * 4
     table = pd.DataFrame({"F1 %": estimates, "n": [1, 2, 3, 4], "note": AWKWARD}, AWKWARD)
     run = recorder(tmp_path, "08", documents="essays", seed=3)
     run.depends_on("documents", TABLE)
@@ -134,8 +134,8 @@ def exported(tmp_path):
 
 def test_a_table_is_saved_as_shown_as_numbers_and_with_a_signature(exported):
     shown, numbers = (pd.read_csv(exported / name) for name in ("08_t.csv", "08_t_numbers.csv"))
-    assert shown.iloc[0].tolist() == ["'=1+1", "0.50 (0.25 to 0.75)", 1, "'=1+1"]
-    assert numbers.iloc[0].tolist() == ["'=1+1", "F1 %", 0.5, 0.25, 0.75] and len(numbers) == 8
+    assert shown.iloc[0].tolist() == ["'=1+1", "0.50 (-0.25 to 0.75)", 1, "'=1+1"]
+    assert numbers.iloc[0].tolist() == ["'=1+1", "F1 %", 0.5, -0.25, 0.75] and len(numbers) == 8
     (signature,) = (exported / "08_t_signature.txt").read_text(encoding="utf-8").splitlines()
     assert all(
         part in signature for part in ("essays", "documents ", '"seed": 3', "lab 0.", "model-labelled")

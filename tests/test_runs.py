@@ -35,6 +35,15 @@ def test_none_is_nothing(name, word):
     assert getattr(lab.Parameters(**{name: word}), name) is None
 
 
+def test_a_folder_named_like_a_corpus_is_the_users(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "tests/inputs/essays", tmp_path / "essays")
+    monkeypatch.chdir(tmp_path)
+    for typed in ("essays/", "./essays"):
+        run = lab.Recorder("09", lab.Parameters(**lab.Parameters(documents=typed).given()))
+        assert (run.corpus, run.named, len(run.documents())) == ("your-essays", False, 11)
+    assert lab.Recorder("09", lab.Parameters(documents="essays")).named
+
+
 def test_yaml_values_reach_text_parameters_as_typed(tmp_path):
     lines = "judge: 010", "topic: 0123", "language: no", "seed: 010", "runs: ~", "groups_columns: {text: 2}"
     (tmp_path / "p.yaml").write_text("\n".join(lines))

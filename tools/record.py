@@ -41,7 +41,8 @@ WIDGET = "application/vnd.jupyter.widget-view+json"
 def keep_record(run: Path) -> None:
     entries = read_results(run)
     for entry in entries.values():
-        entry.pop("sheet", None)  # It goes with the temporary folder.
+        for key in ("sheet", "notes"):  # They name files of the temporary folder.
+            entry.pop(key, None)
     for name in {entry["corpus"]["name"] for entry in entries.values()}:
         own = {number: entry for number, entry in entries.items() if entry["corpus"]["name"] == name}
         folder = ROOT / "figures" / name

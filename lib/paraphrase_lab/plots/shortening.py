@@ -50,7 +50,14 @@ def adequacy_bars(summary: pd.DataFrame, title: str) -> Figure:
     errors = _error_bars(summary, "mean")
     axes.barh(places, summary["mean"] - 1, 0.5, left=1, color=colours, xerr=errors, capsize=3)
     paper = TABLE_1["mean"].rename({"Human": summary.index[0]}).reindex(summary.index)
-    axes.plot(paper, places + 0.4, "kD", markersize=5, label="The paper, with its own corpus and judge")
+    axes.plot(
+        paper,
+        places + 0.25,
+        "kD",
+        markersize=5,
+        markeredgecolor="white",
+        label="The paper, with its own corpus and judge",
+    )
     axes.set_yticks(places, [textwrap.fill(name, 16) for name in summary.index])
     axes.set(xlim=(1, 5.1), xticks=range(1, 6), xlabel="Mean adequacy, with 95% interval")
     axes.invert_yaxis()

@@ -30,6 +30,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"paraphrase-lab: {error}", file=sys.stderr)
         return 1 if isinstance(error, NotebookFailed) else 2
     except KeyboardInterrupt:
+        print(
+            "paraphrase-lab: stopped. What had finished is kept, and a sweep resumes from it.",
+            file=sys.stderr,
+        )
         return 130
 
 
@@ -71,6 +75,7 @@ def _run(options: argparse.Namespace) -> int:
     fresh = sorted(path for path, _ in _results_files(out) - earlier)
     entries = {name: entry for path in fresh for name, entry in read_results(path).items()}
     notes = [f"{n} skipped a step. {why}" for n, entry in entries.items() for why in entry["skipped"]]
+    notes += [f"Note: {note}" for entry in entries.values() for note in entry.get("notes", [])]
     notes += [f"{entry['sheet']} awaits a judge." for entry in entries.values() if "sheet" in entry]
     comparison, agrees = compare_with_records(entries)
     print(*dict.fromkeys(notes), *comparison, f"The notebooks and all their output are in {out}.", sep="\n")

@@ -10,6 +10,9 @@ from pylatexenc.latexencode import unicode_to_latex
 from paraphrase_lab.estimates import Estimate
 from paraphrase_lab.runs.results import plain
 
+# An interval goes under its value, or a table of several would not fit a page.
+BRACKET = re.compile(r"^(\S+) (\(\S+ to \S+\))$")
+
 
 def spreadsheet_csv(table: pd.DataFrame, index: bool = False) -> bytes:
     """CSV that Excel opens as UTF-8, with an apostrophe before any text that it would run."""
@@ -36,9 +39,11 @@ def latex(shown: pd.DataFrame, signature: str) -> str:
     """A booktabs `tabular` of a table of text."""
 
     def line(*cells: Any) -> str:
-        escaped = (unicode_to_latex(_heading(cell), unknown_char_warning=False) for cell in cells)
+        signed = (re.sub(r"(?<![^ (])-(?=\d)", "−", _heading(cell)) for cell in cells)
+        escaped = (unicode_to_latex(cell, unknown_char_warning=False) for cell in signed)
+        stacked = (BRACKET.sub(r"\\shortstack[r]{\1\\\\{\\footnotesize\2}}", cell) for cell in escaped)
         # The braces keep a row that starts with [ or * from reading as an option of the \\ before it.
-        return " & ".join(f"{{{cell}}}" for cell in escaped) + r" \\"
+        return " & ".join(f"{{{cell}}}" for cell in stacked) + r" \\"
 
     body = [line(*row) for row in shown.itertuples(name=None)]
     head = [f"% {signature}", rf"\begin{{tabular}}{{l{'r' * shown.shape[1]}}}", r"\toprule"]

@@ -83,7 +83,7 @@ class RunFolder:
             with self._lock:
                 yield
         except OSError as error:
-            remedy = "make room there, or choose another run folder"
+            remedy = "mend that, or choose another run folder"
             raise InputError(f"Cannot write in {self.path} ({error.strerror}); {remedy}.") from error
 
     @contextmanager

@@ -116,7 +116,7 @@ class Parameters(BaseModel):
         if not path.exists() and not any(part.is_file() for part in path.parents):  # It may lead into a zip.
             others = f", or one of {', '.join(words)}" if words else ""
             raise InputError(f"{name} is {value!r}, which does not exist; give an existing path{others}.")
-        return str(path)
+        return f"./{path}" if str(path) in CATALOGUE or str(path) in words else str(path)  # essays/ is yours.
 
     @field_validator("out", "judgements")
     @classmethod

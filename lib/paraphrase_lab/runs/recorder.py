@@ -75,6 +75,11 @@ class Recorder:
             raise SystemExit(0) from None  # papermill takes this for an early end, and no failure.
         self._show_notes(caught)
 
+    def note(self, text: str) -> None:
+        """Tell the reader something about the input, here and on the command line."""
+        say(f"Note: {text}")
+        self._entry.setdefault("notes", []).append(text)
+
     def skip(self, reason: str, lead: str = "This step cannot run.") -> None:
         """Say why a step is left out, here and in the results."""
         say(f"{lead} {reason}")
@@ -183,7 +188,7 @@ class Recorder:
                     name = f"notes/{self.name}_{len(self._notes)}.txt"
                     self.save(name, "".join(f"{line}\n" for line in (note, *places)))
                     note += f" All are listed in {name}."
-                say(f"Note: {note}")
+                self.note(note)
 
     def _name_backups(self) -> None:
         while self._folder.backups:

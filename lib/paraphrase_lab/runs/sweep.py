@@ -61,10 +61,12 @@ def sweep(
     if unknown := sorted(set(plotted) - set(table["key"])):
         raise InputError(f"No point has the value {unknown[0]!r}; give --plot one of sweep.csv's keys.")
     moving = table.groupby("key", sort=False)["value"].nunique().sort_values(ascending=False, kind="stable")
-    keys = plotted or [key for key in moving.index if key in headlines or not headlines][:PANELS]
+    usual = [key for key in moving.index if key in headlines or not headlines]
+    keys = plotted or [key for key in usual if moving[key] > 1][:PANELS] or usual[:1]
     if keys and varied:
         panels = {headlines.get(key, key): table[table["key"] == key] for key in keys}
-        figure = grid_figure(panels, varied, f"A sweep of {find_notebook(notebook).stem}")
+        fixed = [f"{name} {values[0]}" for name, values in grid.items() if name not in varied]
+        figure = grid_figure(panels, varied, ", ".join([find_notebook(notebook).stem, *fixed]))
         for kind in ("png", "pdf"):
             figure.savefig(picture := BytesIO(), format=kind)
             tell(f"Wrote {folder.write(f'sweep.{kind}', picture.getvalue(), 'sweep-extras')}.")
