@@ -59,10 +59,14 @@ class Candidates:
         table = documents.assign(side=documents.side.fillna(""), topic=documents.topic.fillna(""))
         self.sentences = table = table.sort_values(order, ignore_index=True)
         self.positions = table.position.to_numpy(float)
-        topic, side, document = (_changes(table[column]) for column in order[:3])
-        self.document_starts = np.flatnonzero(document)
-        self.first = _run_ends(topic | side | (document & (table.side == "").to_numpy()))
-        self.last = _run_ends(topic)
+
+        def ends(columns: list[str]) -> np.ndarray:
+            """For each row, the next row that differs in these columns."""
+            group = table.groupby(columns, sort=False, dropna=False).ngroup().to_numpy()
+            return np.searchsorted(group, group, side="right")
+
+        self.last, side_ends, self.document_ends = (ends(order[:depth]) for depth in (1, 2, 3))
+        self.first = np.where(table.side == "", self.document_ends, side_ends)
 
     def __len__(self) -> int:
         return int((self.last - self.first).sum())
@@ -75,7 +79,7 @@ class Candidates:
 
     def blocks(self, size: int = BLOCK_SIZE, *, whole_documents: bool = False) -> list[tuple[slice, slice]]:
         """Rectangles of about size × size that cover each candidate once. `allowed` masks out the rest."""
-        cuts = self.document_starts if whole_documents else np.arange(len(self.first))
+        cuts = self.document_ends if whole_documents else np.arange(len(self.first))
         found = []
         for start, stop in pairwise([0, *np.unique(self.last)]):
             paired = start + int(np.count_nonzero(self.first[start:stop] < stop))
@@ -133,15 +137,6 @@ class Candidates:
         table["distance"] = relative_distance(self.positions[a], self.positions[b])
         table = table.join(pairs.drop(columns=table.columns, errors="ignore").reset_index(drop=True))
         return table.iloc[np.lexsort((b, a))].reset_index(drop=True)
-
-
-def _changes(column: pd.Series) -> np.ndarray:
-    return np.diff(pd.factorize(column)[0], prepend=-1) != 0
-
-
-def _run_ends(starts: np.ndarray) -> np.ndarray:
-    """For each row, the row where the next run starts."""
-    return np.r_[np.flatnonzero(starts), len(starts)][np.cumsum(starts)]
 
 
 def _pieces(start: int, stop: int, size: int, cuts: np.ndarray) -> Iterator[slice]:

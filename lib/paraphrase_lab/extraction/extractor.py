@@ -1,7 +1,7 @@
 """Score sentence pairs by Equation 2, and extract those above a threshold (Wang §4)."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from numbers import Integral, Real
 from pathlib import Path
@@ -12,7 +12,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from paraphrase_lab.errors import InputError, require_choice
-from paraphrase_lab.extraction.candidates import BLOCK_SIZE, Candidates, Leaders, check_top
+from paraphrase_lab.extraction.candidates import BLOCK_SIZE, Candidates, Leaders, Ranking, check_top
 from paraphrase_lab.extraction.combined import Combined, fit_combined
 from paraphrase_lab.extraction.evaluation import LABELS, TEST_SETS, best_threshold, fit_curve
 from paraphrase_lab.extraction.features import ALL_ORDER_FEATURES, encode_documents, pair_features
@@ -109,7 +109,6 @@ class Extractor:
         if top is not None:
             check_top(top)
         candidates, leaders = Candidates(documents), Leaders(top, float(threshold))
-        sentences, positions = candidates.sentences, candidates.positions
 
         def require_room(pairs: int) -> None:
             if min(pairs, top or pairs) > MAX_PAIRS:
@@ -120,12 +119,20 @@ class Extractor:
 
         if threshold <= 0 and self.measure in (*MEASURES, "lexical", *COMBINED):  # These are never negative.
             require_room(len(candidates))
+        for matches in self.scan(candidates, leaders, block_size):
+            leaders.add(*matches)
+            require_room(leaders.count)
+        return candidates.scored(leaders.ranking())
+
+    def scan(self, candidates: Candidates, leaders: Leaders, size: int = BLOCK_SIZE) -> Iterator[Ranking]:
+        """Block by block, the candidates that score enough to join `leaders`."""
+        sentences, positions = candidates.sentences, candidates.positions
         encoded = (
             encode_documents(sentences, minilm=self.measure == "combined_minilm")
             if self.combined
             else encode(sentences.text, self.measure)
         )
-        blocks = candidates.blocks(block_size, whole_documents=bool(self.combined))
+        blocks = candidates.blocks(size, whole_documents=bool(self.combined))
         tasks = (
             delayed(self._matches)(
                 encoded[rows],
@@ -138,13 +145,11 @@ class Extractor:
         )
         results = progress(Parallel(return_as="generator")(tasks), "Blocks of pairs", len(blocks))
         for (i, j, scores), (rows, columns) in zip(results, blocks, strict=True):
-            leaders.add(i + rows.start, j + columns.start, scores)
-            require_room(leaders.count)
-        return candidates.scored(leaders.ranking())
+            yield i + rows.start, j + columns.start, scores
 
     def _matches(
         self, a: Any, b: Any, positions: tuple[np.ndarray, ...], first: np.ndarray, threshold: float
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    ) -> Ranking:
         """Row, column and score of one block's matches. A row's candidates start at its `first` column."""
         scores = self.combined.against(a, b) if self.combined else a.against(b)
         # Most pairs fall short even at the curve's peak, and most others at its ceiling. Few need weighing.

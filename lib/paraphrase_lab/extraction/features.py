@@ -106,7 +106,7 @@ def block_features(a: Documents, b: Documents) -> Iterator[tuple[str, np.ndarray
         joint = standard + _standardised(meaning[1], a, b)
         rivals = *_both_margins(meaning[1], a, b), *_both_margins(joint, a, b)
         yield from zip(MINILM_GROUPS["MiniLM's margins"], rivals, strict=True)
-    yield "overlap", _overlap(_stretched(a.lengths, a.spans()), _stretched(b.lengths, b.spans()))
+    yield "overlap", _overlap(a, b)
     yield "neighbours", _neighbours(pieces, a, b)
     full = link_log_odds(2 * (standard - 1), merge=1.0, skips=False, edges=(a.edges, b.edges))
     skipping = link_log_odds(standard - 0.5, merge=0.3, skips=True, edges=(a.edges, b.edges))
@@ -144,19 +144,15 @@ def margins(scores: np.ndarray, edges: np.ndarray | None = None) -> np.ndarray:
     return scores - np.where(is_best, _per_document(np.maximum, scores * ~is_best, edges), best)
 
 
-def overlap(lengths_a: np.ndarray, lengths_b: np.ndarray) -> np.ndarray:
-    """Stretch both documents' words over 0 to 1: how far two sentences then overlap, or minus their gap."""
-    return _overlap(_stretched(lengths_a, [slice(None)]), _stretched(lengths_b, [slice(None)]))
+def _overlap(a: Documents, b: Documents) -> np.ndarray:
+    """Stretch each document's words over 0 to 1: how far two sentences then overlap, or minus their gap."""
 
+    def stretched(each: Documents) -> np.ndarray:
+        cuts = [np.r_[0, np.cumsum(each.lengths[span])] / np.sum(each.lengths[span]) for span in each.spans()]
+        return np.hstack([[shares[:-1], shares[1:]] for shares in cuts])
 
-def _stretched(lengths: np.ndarray, spans: list[slice]) -> np.ndarray:
-    """Where each sentence starts and ends, as shares of its document's words."""
-    cuts = [np.r_[0, np.cumsum(lengths[span])] / np.sum(lengths[span]) for span in spans]
-    return np.hstack([[each[:-1], each[1:]] for each in cuts])
-
-
-def _overlap(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    return np.minimum.outer(a[1], b[1]) - np.maximum.outer(a[0], b[0])
+    (start_a, end_a), (start_b, end_b) = stretched(a), stretched(b)
+    return np.minimum.outer(end_a, end_b) - np.maximum.outer(start_a, start_b)
 
 
 def _per_document(operation: np.ufunc, values: np.ndarray, edges: np.ndarray) -> np.ndarray:
@@ -227,4 +223,4 @@ def _rare_pieces(sentences: list[list[str]], document: np.ndarray) -> Vectors:
     return Vectors(weighted, weighted)
 
 
-__getattr__ = released_names(__name__, "document_pairs")
+__getattr__ = released_names(__name__, "document_pairs", "overlap")

@@ -183,9 +183,7 @@ def centred(vectors: np.ndarray, among: np.ndarray) -> np.ndarray:
 
 def letter_tfidf(sentences: Sequence[list[str]], background: Sequence[list[str]] | None = None) -> Vectors:
     """TF-IDF of each word's runs of 3 to 5 letters, which sees through endings and misspellings."""
-    counts = letter_runs([*sentences, *(background or [])], (3, 4, 5))
-    known = counts if background is None else counts[len(sentences) :]
-    return _cosine(counts[: len(sentences)], known.shape[0], (known > 0).sum(axis=0))
+    return _cosine(letter_runs([*sentences, *(background or [])], (3, 4, 5)), len(sentences), background)
 
 
 def letter_runs(sentences: Sequence[list[str]], sizes: Sequence[int]) -> sparse.csr_array:
@@ -197,17 +195,14 @@ def letter_runs(sentences: Sequence[list[str]], sizes: Sequence[int]) -> sparse.
 
 def tfidf(sentences: Sequence[list[str]], background: Sequence[list[str]] | None = None) -> Vectors:
     """The cosine of word counts times IDF = 1 + ln((1 + sentences) / (1 + sentences with the word))."""
-    counts, vocabulary = count(sentences)
-    if background is None:
-        total, having = len(sentences), (counts > 0).sum(axis=0)
-    else:
-        seen = Counter(chain.from_iterable(map(set, background)))
-        total, having = len(background), np.array([seen[word] for word in vocabulary])
-    return _cosine(counts, total, having)
+    return _cosine(count([*sentences, *(background or [])])[0], len(sentences), background)
 
 
-def _cosine(counts: sparse.csr_array, total: int, having: np.ndarray) -> Vectors:
-    weighted = counts @ sparse.diags_array(1 + np.log((1 + total) / (1 + having)))
+def _cosine(counts: sparse.csr_array, own: int, background: Sequence[list[str]] | None) -> Vectors:
+    """`counts` has `own` rows to encode, and then the background's."""
+    known = counts if background is None else counts[own:]
+    idf = 1 + np.log((1 + known.shape[0]) / (1 + (known > 0).sum(axis=0)))
+    weighted = counts[:own] @ sparse.diags_array(idf)
     unit = divide_rows(weighted, np.sqrt(weighted.power(2).sum(axis=1)))
     return Vectors(unit, unit)
 

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from paraphrase_lab.extraction.candidates import Candidates, Leaders
-from paraphrase_lab.extraction.similarity import Measure, encode
-from paraphrase_lab.extraction.structure import StructureModel, relative_distance
-from paraphrase_lab.progress import progress
+from paraphrase_lab.extraction.extractor import Extractor
+from paraphrase_lab.extraction.similarity import Measure
+from paraphrase_lab.extraction.structure import StructureModel
 
 MOST_LISTED = 500_000
 SAMPLE = 20_000
@@ -27,27 +27,15 @@ def survey(
 ) -> Survey:
     """The candidates whose similarity times ψ(RD) reaches the threshold."""
     candidates, random = Candidates(documents), np.random.default_rng(seed)
-    sentences = candidates.sentences
-    encoded, partners = encode(sentences.text, measure), np.zeros(len(sentences), int)
-    best, lottery = Leaders(MOST_LISTED), Leaders(SAMPLE)
-    for rows, columns in progress(candidates.blocks(), "Blocks of pairs"):
-        (x, i), (y, j) = (
-            np.unique(candidates.positions[each], return_inverse=True) for each in (rows, columns)
-        )
-        weights = curve.density(relative_distance(x[:, None], y))[i][:, j]  # Positions repeat.
-        scores = encoded[rows].against(encoded[columns]) * weights
-        i, j = np.nonzero((scores >= threshold) & candidates.allowed(rows, columns))
-        a, b = i + rows.start, j + columns.start
-        best.add(a, b, scores[i, j])
+    extractor, sentences = Extractor(measure, "density", threshold, curve), candidates.sentences
+    best, lottery, partners = Leaders(MOST_LISTED), Leaders(SAMPLE), np.zeros(len(sentences), int)
+    for a, b, scores in extractor.scan(candidates, Leaders(None, threshold)):
+        best.add(a, b, scores)
         lottery.add(a, b, random.random(len(a)))
         partners += np.bincount(np.r_[a, b], minlength=len(partners))
     count = int(partners.sum()) // 2
-    listed = slice(SAMPLE if count > MOST_LISTED else None)
-    a, b, _ = lottery.ranking()
-    weights = curve.density(relative_distance(candidates.positions[a], candidates.positions[b]))
-    drawn = candidates.scored((a, b, encoded.paired(a, b) * weights))
-    a, b, scores = best.ranking()
+    best.top = SAMPLE if count > MOST_LISTED else MOST_LISTED
+    drawn = candidates.scored(lottery.ranking())
+    drawn["score"] = extractor.score(documents, drawn)
     by_name = pd.Series(partners, sentences.document + " " + sentences.sentence.astype(str))
-    return Survey(
-        count, candidates.scored((a[listed], b[listed], scores[listed])), drawn, by_name[partners > 0]
-    )
+    return Survey(count, candidates.scored(best.ranking()), drawn, by_name[partners > 0])

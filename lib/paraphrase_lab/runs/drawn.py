@@ -87,4 +87,4 @@ def first_sample(documents: pd.DataFrame, seed: int) -> pd.DataFrame:
                 break
     rows = pd.DataFrame(drawn.values(), columns=["a", "b", "origin"])
     table = candidates.table(rows.a.to_numpy(int), rows.b.to_numpy(int))
-    return table.assign(half=HALVES[np.arange(len(rows)) % 2], origin=rows.origin)
+    return table.assign(origin=rows.origin, half=HALVES[np.arange(len(rows)) % 2])

@@ -11,12 +11,11 @@ import pandas as pd
 from paraphrase_lab.errors import TooSmall
 from paraphrase_lab.extraction.candidates import Candidates
 from paraphrase_lab.extraction.evaluation import TEST_SETS, best_threshold, equation_2
-from paraphrase_lab.extraction.similarity import SYSTEMS, encode
-from paraphrase_lab.text.digest import sentence_digest
+from paraphrase_lab.extraction.similarity import SYSTEMS
+from paraphrase_lab.runs.drawn import first_sample
 
 TOP_SHARE = 0.01
 EACH = 100
-SIZE = EACH * (len(SYSTEMS) + 1)
 
 
 def gold_sample(documents: pd.DataFrame, *, seed: int = 0) -> pd.DataFrame:
@@ -24,19 +23,7 @@ def gold_sample(documents: pd.DataFrame, *, seed: int = 0) -> pd.DataFrame:
     candidates = Candidates(documents)
     if not len(candidates):
         raise TooSmall("There are no candidate pairs; give two documents of one topic, from different sides.")
-    random = np.random.default_rng(seed)
-    digests = [sentence_digest(text) for text in candidates.sentences.text]
-    pools = {system: _best(candidates, system) for system in SYSTEMS}
-    anywhere = random.choice(len(candidates), min(len(candidates), 10 * SIZE), replace=False)
-    pools["random"] = np.column_stack(candidates.numbered(anywhere))
-    keyed = {
-        origin: ((frozenset((digests[a], digests[b])), (a, b)) for a, b in pool[order])
-        for origin, pool in pools.items()
-        for order in [draw_order(len(pool), len(candidates), random)]
-    }
-    drawn = draw(keyed, min(EACH, math.ceil(len(candidates) / len(pools))))
-    a, b = np.array(drawn.pop("pair").tolist()).T
-    return candidates.describe(candidates.table(a, b).join(drawn))
+    return candidates.describe(first_sample(documents, seed))
 
 
 def draw_order(ranked: int, total: int, random: np.random.Generator) -> np.ndarray:
@@ -57,25 +44,6 @@ def draw(pools: Mapping[str, Iterable[tuple[Hashable, Any]]], each: int = EACH) 
     table = pd.DataFrame(drawn.values(), columns=["pair", "origin"])
     # By itself the order is random only within the top 1%; taking turns also shares the next best out evenly.
     return table.assign(half=np.where(np.arange(len(table)) % 2, "test", "development"))
-
-
-def _best(candidates: Candidates, measure: str) -> np.ndarray:
-    """The two rows of the best-scoring candidates, best first, with ties in the table's order."""
-    wanted = max(math.ceil(TOP_SHARE * len(candidates)), 2 * SIZE)
-    vectors = encode(candidates.sentences.text, measure)
-    best, least = np.empty((0, 3)), 0.0
-    for rows, columns in candidates.blocks():
-        scores = vectors[rows].against(vectors[columns])
-        a, b = np.nonzero((scores >= least) & candidates.allowed(rows, columns))
-        best = np.r_[best, np.column_stack([-scores[a, b], a + rows.start, b + columns.start])]
-        if len(best) > 2 * wanted:
-            least = -np.partition(best[:, 0], wanted - 1)[wanted - 1]
-            best = _first(best[-best[:, 0] >= least], wanted)
-    return _first(best, wanted)[:, 1:].astype(int)
-
-
-def _first(rows: np.ndarray, count: int) -> np.ndarray:
-    return rows[np.lexsort(rows.T[::-1])[:count]]
 
 
 def simulated_sample(pairs: pd.DataFrame, random: np.random.Generator) -> pd.DataFrame:

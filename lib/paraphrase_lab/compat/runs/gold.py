@@ -9,7 +9,7 @@ import pandas as pd
 from paraphrase_lab.corpora.labels import COLUMNS, read_labels
 from paraphrase_lab.errors import InputWarning, TooSmall
 from paraphrase_lab.extraction.candidates import PAIR, Candidates
-from paraphrase_lab.extraction.evaluation import DEVELOPMENT, assign_folds
+from paraphrase_lab.extraction.evaluation import assign_folds, learnable  # noqa: F401 (a released name)
 from paraphrase_lab.extraction.labelled import settled_pairs, with_similarities
 from paraphrase_lab.extraction.sampling import gold_sample
 from paraphrase_lab.files import resource
@@ -104,9 +104,3 @@ def load_gold(run: Run, documents: pd.DataFrame) -> Gold:
     labels = pd.concat([*turned, answered])[COLUMNS].drop_duplicates([*PAIR, "judge"], keep="last")
     labels = labels.sort_values([*PAIR, "judge"], ignore_index=True)
     return Gold(documents, items, run.depends_on("labels", labels), folder)
-
-
-def learnable(pairs: pd.DataFrame) -> pd.DataFrame:
-    """What a final model may learn from: the development half, or with folds by topic, every pair."""
-    development = pairs[pairs.fold == DEVELOPMENT]
-    return development if len(development) else pairs
