@@ -36,8 +36,8 @@ def test_going_further_down_keeps_every_pair_in_its_half(essays, gold):
     deeper = draw_gold(essays, each=200)
     assert deeper.origin.value_counts().to_dict() == dict.fromkeys(SYSTEMS, 200) | {"random": 100}
     assert len(gold.merge(deeper)) == 400
-    with pytest.raises(InputError, match="each is 301"):
-        draw_gold(essays, each=301)
+    with pytest.raises(InputError, match="each is 367"):
+        draw_gold(essays, each=367)
 
 
 def test_another_seed_changes_only_the_random_pairs(essays, gold):
