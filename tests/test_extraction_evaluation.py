@@ -27,8 +27,9 @@ from paraphrase_lab.extraction.features import pair_features
 from paraphrase_lab.extraction.fragments import fragments
 from paraphrase_lab.extraction.labelled import settled_pairs, with_similarities
 from paraphrase_lab.extraction.order import link_log_odds, one_to_one_chances
-from paraphrase_lab.extraction.sampling import gold_sample
+from paraphrase_lab.extraction.sampling import draw_gold, gold_sample
 from paraphrase_lab.extraction.similarity import SYSTEMS
+from paraphrase_lab.files import resource
 
 pytestmark = pytest.mark.filterwarnings("ignore::paraphrase_lab.errors.InputWarning")
 distances = st.lists(st.floats(0, 1), min_size=1, max_size=8)
@@ -96,9 +97,16 @@ def test_the_stored_labels_cover_the_sample(name, public):
     public(name)
     candidates, pairs = labelled(name)
     columns = [*PAIR, "origin", "half"]
-    assert (
-        pairs[columns].to_numpy().tolist() == gold_sample(candidates.sentences)[columns].to_numpy().tolist()
+    assert pairs[columns].to_numpy().tolist() == draw_gold(candidates.sentences)[columns].to_numpy().tolist()
+
+
+def test_the_released_sample_can_still_be_drawn(public):
+    public("argrewrite")
+    documents, columns = read_documents("argrewrite", splitting=1), [*PAIR, "origin", "half"]
+    labels = Candidates(documents).describe(
+        read_labels(resource("data/labels/earlier-argrewrite.csv"), documents)
     )
+    assert len(gold_sample(documents)[columns].merge(labels[columns].drop_duplicates())) == 400
 
 
 def test_test_labels_cannot_reach_the_curve_or_the_threshold():

@@ -99,11 +99,12 @@ def test_a_missing_corpus_and_a_bad_file_stop_the_run(tmp_path, monkeypatch, cap
 )
 def test_bare_papermills_near_miss_is_refused(slip, meant):
     with pytest.raises(InputError, match=f"did you mean '{meant}'"):
-        lab.refuse_near_misses({"out": "x", slip: 0.2})
+        lab.refuse_near_misses({meant: "x", slip: 0.2})
 
 
 def test_a_notebooks_own_names_are_no_near_misses():
     own = {"In": [], "Out": {}, "seeds": [1], "output": "x", "label": "a", "__annotations__": {"label": str}}
+    own |= {"seed": 0, "labels": "auto", "documents": "essays"}
     later = {"params": lab.Parameters(), "document": "a variable of a later cell"}
     lab.refuse_near_misses(own | later)
     with pytest.raises(InputError, match="documents"):

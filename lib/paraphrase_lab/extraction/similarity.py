@@ -218,12 +218,12 @@ def bleu(sentences: Sequence[list[str]]) -> Vectors:
     return Vectors(*_both_directions(sparse.hstack(shares), sparse.hstack(has)), orders)
 
 
-def matrix_jcn(sentences: Sequence[list[str]]) -> Vectors:
+def matrix_jcn(sentences: Sequence[list[str]], corrected: bool = True) -> Vectors:
     """Fernando and Stevenson's a·W·bᵀ / (|a| |b|), on binary word vectors. It can pass 1."""
     counts, vocabulary = count(sentences)
     has = counts.sign()
     unit = divide_rows(has, np.sqrt(has.sum(axis=1)))
-    return Vectors(unit @ word_similarities(vocabulary), unit)
+    return Vectors(unit @ word_similarities(vocabulary, corrected=corrected), unit)
 
 
 def matched_jcn(sentences: Sequence[list[str]]) -> Vectors:

@@ -50,9 +50,12 @@ class WordNet:
             for part in _ENDINGS
         }
 
-    def senses(self, word: str, part: str) -> list[int]:
-        """The commonest sense of a word, and of its dictionary form: "glasses" are spectacles, and glass."""
-        if word in _FUNCTION_WORDS or (part == "n" and word in _AUXILIARIES):
+    def senses(self, word: str, part: str, corrected: bool = True) -> list[int]:
+        """The commonest sense of a word, and of its dictionary form: "glasses" are spectacles, and glass.
+
+        Not `corrected`, it is version 0.1's single sense, which only serves to find that version's sample.
+        """
+        if corrected and (word in _FUNCTION_WORDS or (part == "n" and word in _AUXILIARIES)):
             return []
         first = self._first[part]
         irregular = self._irregular[part].get(word, [])
@@ -61,7 +64,7 @@ class WordNet:
         if word in first and (word in irregular or word.endswith("ss")):
             return [first[word]]  # "bed" and "boss" only look inflected
         own = [first[word]] if word in first else []
-        return own + (bases if irregular else bases[:1])
+        return (own + (bases if irregular else bases[:1]))[: None if corrected else 1]
 
     def first_sense(self, word: str, part: str) -> int | None:
         """The commonest sense of a word, or else of its dictionary form."""
@@ -87,7 +90,9 @@ def wordnet() -> WordNet:
     return WordNet()
 
 
-def word_similarities(words: Sequence[str], *, cut: float = CUT, parts: str = "nv") -> sparse.csr_array:
+def word_similarities(
+    words: Sequence[str], *, cut: float = CUT, parts: str = "nv", corrected: bool = True
+) -> sparse.csr_array:
     """W[i, j] = min(1, 1 / (IC(i) + IC(j) − 2 IC(lowest common ancestor))), or 0 if below `cut`.
 
     The denominator is the two climbs to the ancestor added up. So only words that meet within a short
@@ -98,7 +103,7 @@ def word_similarities(words: Sequence[str], *, cut: float = CUT, parts: str = "n
         (i, ancestor, lost)
         for i, word in enumerate(words)
         for part in parts
-        for sense in net.senses(word, part)
+        for sense in net.senses(word, part, corrected)
         for ancestor, lost in net.climbs(sense, limit).items()
     ]
     climbs += [(i, -1 - i, 0.0) for i in range(len(words))]  # Every word meets itself, in WordNet or not.

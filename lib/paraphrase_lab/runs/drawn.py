@@ -10,7 +10,7 @@ import pandas as pd
 from paraphrase_lab.errors import InputError
 from paraphrase_lab.extraction.candidates import Candidates
 from paraphrase_lab.extraction.sampling import EACH, SIZE
-from paraphrase_lab.extraction.similarity import SYSTEMS, encode
+from paraphrase_lab.extraction.similarity import SYSTEMS, encode, matrix_jcn, words
 from paraphrase_lab.files import write_text
 from paraphrase_lab.judging import CATEGORY, keys
 from paraphrase_lab.progress import progress
@@ -71,7 +71,8 @@ def first_sample(documents: pd.DataFrame, seed: int) -> pd.DataFrame:
     texts, top = candidates.sentences.text, math.ceil(0.01 * len(candidates))
 
     def best(system: str) -> tuple[np.ndarray, np.ndarray]:
-        encoded = encode(texts, system)
+        as_then = system == "matrix_jcn"
+        encoded = matrix_jcn(list(map(words, texts)), corrected=False) if as_then else encode(texts, system)
         return candidates.best(lambda a, b: encoded[a].against(encoded[b]), max(top, 2 * SIZE))[:2]
 
     pools = {system: best(system) for system in SYSTEMS}

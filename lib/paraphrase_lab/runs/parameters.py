@@ -164,7 +164,7 @@ def refuse_near_misses(namespace: Mapping[str, Any]) -> None:
     for name, value in takewhile(lambda item: not isinstance(item[1], Parameters), list(namespace.items())):
         plain = isinstance(value, str | float | int | list | dict | None)
         own = name in ("In", "Out", *namespace.get("__annotations__", ()))
-        if plain and not own and (meant := near_miss(name)):
+        if plain and not own and (meant := near_miss(name)) in namespace:
             remedy = f"If it is your own, give it a type, as in `{name}: {type(value).__name__} = ...`."
             raise InputError(f"There is no parameter {name!r}; did you mean {meant!r}? {remedy}")
 
