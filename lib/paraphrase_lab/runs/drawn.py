@@ -71,8 +71,9 @@ def first_sample(documents: pd.DataFrame, seed: int) -> pd.DataFrame:
     texts, top = candidates.sentences.text, math.ceil(0.01 * len(candidates))
 
     def best(system: str) -> tuple[np.ndarray, np.ndarray]:
-        as_then = system == "matrix_jcn"
-        encoded = matrix_jcn(list(map(words, texts)), corrected=False) if as_then else encode(texts, system)
+        encoded = encode(texts, system)
+        if system == "matrix_jcn":
+            encoded = matrix_jcn(list(map(words, texts)), corrected=False)
         return candidates.best(lambda a, b: encoded[a].against(encoded[b]), max(top, 2 * SIZE))[:2]
 
     pools = {system: best(system) for system in SYSTEMS}
