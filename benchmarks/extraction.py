@@ -15,6 +15,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -86,7 +87,7 @@ def bleu(sizes: tuple[int, int] = WANG, clock: Clock = time.perf_counter) -> dic
 
 
 def nltk_word_similarity(folder: Path) -> Callable[[str, str], float]:
-    """The same word score, by NLTK. `folder` is an empty one, for a copy of WordNet that NLTK can read."""
+    """NLTK's score for the senses that we choose. `folder` is an empty one, for a copy of WordNet."""
     import nltk
     from nltk.corpus.reader.wordnet import WordNetCorpusReader
 
@@ -106,11 +107,16 @@ def nltk_word_similarity(folder: Path) -> Callable[[str, str], float]:
             for above in {0} | {each.offset() for path in synset.hypernym_paths() for each in path}:
                 counts[part][above] += int(tags)
 
+    def senses(word: str, part: str) -> list[Any]:
+        firsts = [reader.synsets(form, part)[0] for form in reader._morphy(word, part)]
+        ours = {wordnet().names[sense] for sense in wordnet().senses(word, part)}
+        return [each for each in firsts if each.lemma_names()[0].replace("_", " ") in ours]
+
     @cache
     def word_similarity(x: str, y: str) -> float:
         best = float(x == y)
         for part in "nv":
-            for first, second in zip(reader.synsets(x, part)[:1], reader.synsets(y, part)[:1], strict=False):
+            for first, second in product(senses(x, part), senses(y, part)):
                 # NLTK takes two untagged senses under an untagged ancestor for synonyms.
                 if first == second or (counts[part][first.offset()] and counts[part][second.offset()]):
                     best = max(best, min(1.0, first.jcn_similarity(second, counts)))
