@@ -28,7 +28,7 @@ from paraphrase_lab.extraction.fragments import fragments
 from paraphrase_lab.extraction.labelled import settled_pairs, with_similarities
 from paraphrase_lab.extraction.order import link_log_odds, one_to_one_chances
 from paraphrase_lab.extraction.sampling import draw_gold, gold_sample
-from paraphrase_lab.extraction.similarity import SYSTEMS
+from paraphrase_lab.extraction.similarity import SYSTEMS, matrix_jcn, words
 from paraphrase_lab.files import resource
 
 pytestmark = pytest.mark.filterwarnings("ignore::paraphrase_lab.errors.InputWarning")
@@ -84,11 +84,16 @@ def test_the_sample_follows_the_recipe_whatever_the_row_order(essays):
     sample = gold_sample(essays.sample(frac=1, random_state=1))
     assert sample.groupby(["origin", "half"]).size().tolist() == [50] * 8
     assert not sample.duplicated(["text_a", "text_b"]).any()
-    a, b = (rows.text for _, rows in essays.groupby("side"))
-    scored = with_similarities(essays, sample)
+    a, b = (list(rows.text) for _, rows in essays.groupby("side"))
     for system in SYSTEMS:
-        cut = np.quantile(similarity(a, b, measure=system), 0.99, method="lower")
-        assert scored[system][scored.origin == system].min() >= cut - 1e-9
+        if system == "matrix_jcn":  # This sample keeps version 0.1's word senses, to fit its labels.
+            encoded = matrix_jcn([words(text) for text in a + b], corrected=False)
+            scores = encoded[np.arange(len(a))].against(encoded[len(a) + np.arange(len(b))])
+        else:
+            scores = similarity(a, b, measure=system)
+        drawn = sample[sample.origin == system]
+        own = scores[drawn.text_a.map(a.index), drawn.text_b.map(b.index)]
+        assert own.min() >= np.quantile(scores, 0.99, method="lower") - 1e-9
     assert sample.equals(gold_sample(essays))
 
 
