@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import f1_score
 
-from paraphrase_lab.alignment.training import Links
 from paraphrase_lab.corpora.catalogue import fetch
 from paraphrase_lab.corpora.decoding import read_text
 from paraphrase_lab.extraction.similarity import encode
+from paraphrase_lab.smt.alignment import Links
 
 HANSARDS_TEST_PAIRS = 447
 

@@ -17,11 +17,11 @@ import pandas as pd
 from accuracy import alignment_error_rate, read_hansards
 
 from paraphrase_lab import Shortener, align, read_groups, tokenize
-from paraphrase_lab.alignment.phrases import symmetric_alignment
-from paraphrase_lab.shortening.decoder import Options, Weights, best_path, total_score
-from paraphrase_lab.shortening.rendering import placed_words, render
-from paraphrase_lab.shortening.search import END, START, read_words
 from paraphrase_lab.shortening.splits import shuffled, split_groups
+from paraphrase_lab.smt.decoder import Options, Weights, best_path, total_score
+from paraphrase_lab.smt.phrases import symmetric_alignment
+from paraphrase_lab.smt.rendering import placed_words, render
+from paraphrase_lab.smt.search import END, START, read_words
 
 Sentences = list[list[str]]
 

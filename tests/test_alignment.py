@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from paraphrase_lab import InputError, align
-from paraphrase_lab.alignment.phrases import phrase_spans, symmetric_alignment, symmetrise
-from paraphrase_lab.alignment.training import train_translation
 from paraphrase_lab.errors import InputWarning
+from paraphrase_lab.smt.alignment import train_translation
+from paraphrase_lab.smt.phrases import phrase_spans, symmetric_alignment, symmetrise
 
 GIVEN = [["the", "house"], ["the", "book"], ["a", "book"], ["a", "house"]]
 GENERATED = [["das", "Haus"], ["das", "Buch"], ["ein", "Buch"], ["ein", "kleines", "Haus"]]

@@ -8,10 +8,10 @@ from IPython.core.formatters import DisplayFormatter
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 import paraphrase_lab as lab
-from paraphrase_lab.runs import course
-from paraphrase_lab.runs.cli import main
-from paraphrase_lab.runs.exercises import program_for
-from paraphrase_lab.runs.notebooks import all_notebooks, read_notebook
+from paraphrase_lab.cli import course
+from paraphrase_lab.cli.main import main
+from paraphrase_lab.cli.notebooks import all_notebooks, read_notebook
+from paraphrase_lab.notebook.exercises import program_for
 
 DOUBLE, HALF = "def double(x):\n    return 2 * x", "def half(x):\n    return x / 2"
 

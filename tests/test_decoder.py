@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from paraphrase_lab.alignment.training import train_translation
 from paraphrase_lab.shortening.baseline import Deleter
-from paraphrase_lab.shortening.channel import build_channel
-from paraphrase_lab.shortening.decoder import best_path, ranked_paths, total_score
-from paraphrase_lab.shortening.language_model import train_language_model
-from paraphrase_lab.shortening.search import END, START, read_words
+from paraphrase_lab.smt.alignment import train_translation
+from paraphrase_lab.smt.channel import build_channel
+from paraphrase_lab.smt.decoder import best_path, ranked_paths, total_score
+from paraphrase_lab.smt.language_model import train_language_model
+from paraphrase_lab.smt.search import END, START, read_words
 from paraphrase_lab.text.words import analyse
 
 corpus = st.lists(st.lists(st.sampled_from("abcd"), min_size=1, max_size=5), min_size=1, max_size=8)

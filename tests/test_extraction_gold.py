@@ -4,6 +4,9 @@ import pytest
 from paraphrase_lab.runs.gold import load_gold
 
 import paraphrase_lab as lab
+import paraphrase_lab.extraction.candidates
+import paraphrase_lab.notebook.inputs
+import paraphrase_lab.notebook.labelling
 from paraphrase_lab import StructureModel, read_documents
 from paraphrase_lab.errors import InputWarning, TooSmall
 from paraphrase_lab.extraction.sampling import gold_sample
@@ -79,7 +82,7 @@ def mine(tmp_path, monkeypatch):
 
 def gold_of(documents, **parameters):
     run = lab.Recorder("06", lab.Parameters(documents=str(documents), **parameters))
-    return lab.runs.read_gold(run, run.documents())
+    return lab.notebook.labelling.read_gold(run, run.documents())
 
 
 def label(folder, pairs):
@@ -115,8 +118,10 @@ def test_labels_on_a_released_sample_count(mine, seed):
 
 def test_labels_on_the_released_sample_of_essays_count(mine):
     documents = read_documents("essays")
-    earlier = lab.read_labels(lab.runs.shipped("labels", "earlier-essays.csv")[0], documents)
-    chosen = lab.extraction.Candidates(documents).describe(earlier.drop_duplicates(lab.extraction.PAIR)[:5])
+    earlier = lab.read_labels(lab.notebook.inputs.shipped("labels", "earlier-essays.csv")[0], documents)
+    chosen = lab.extraction.candidates.Candidates(documents).describe(
+        earlier.drop_duplicates(lab.extraction.candidates.PAIR)[:5]
+    )
     label(mine.parent / "judgements/essays/gold", chosen)
     pairs = gold_of("essays").pairs()
     assert len(pairs) == 405 and halves(chosen).items() <= halves(pairs).items()
@@ -125,6 +130,6 @@ def test_labels_on_the_released_sample_of_essays_count(mine):
 def test_a_half_in_the_users_file_is_kept(mine):
     items = gold_of(mine).items
     given = items.assign(label="related", half=items.half.map({"test": "development", "development": "test"}))
-    given[[*lab.extraction.PAIR, "label", "half"]].to_csv("given.csv", index=False)
+    given[[*lab.extraction.candidates.PAIR, "label", "half"]].to_csv("given.csv", index=False)
     gold = gold_of(mine, labels="given.csv", splitting=2, sample_size=700)
     assert len(gold.items) > 600 and halves(gold.pairs()) == halves(given)

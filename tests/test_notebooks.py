@@ -10,9 +10,9 @@ import papermill
 import pytest
 
 import paraphrase_lab as lab
-from paraphrase_lab.runs.cli import main
-from paraphrase_lab.runs.notebooks import all_notebooks, declared_parameters
-from paraphrase_lab.runs.results import read_results
+from paraphrase_lab.cli.main import main
+from paraphrase_lab.cli.notebooks import all_notebooks, declared_parameters
+from paraphrase_lab.notebook.results import read_results
 
 INPUTS = Path(__file__).with_name("inputs")
 LESSONS = [number for number in all_notebooks() if number not in ("00", "12")]
@@ -119,7 +119,7 @@ def test_one_thread_and_shuffled_rows_give_the_same_values(folder, small_groups,
     one = dict.fromkeys(("NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
     ascii_locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     environment = os.environ | one | ascii_locale | {"PARAPHRASE_LAB_MEMO": str(tmp_path / "memo")}
-    command = [sys.executable, "-m", "paraphrase_lab.runs.cli", "run", "05", "08", "-p", "groups", "mine.csv"]
+    command = [sys.executable, "-m", "paraphrase_lab.cli.main", "run", "05", "08", "-p", "groups", "mine.csv"]
     subprocess.run(command, cwd=tmp_path, env=environment, check=True)
     first, second = read_results(folder / "runs/default"), read_results(tmp_path / "runs/default")
     assert list(second) == ["05", "08"]

@@ -6,14 +6,18 @@ from pathlib import Path
 
 import pandas as pd
 
-from paraphrase_lab.runs.cli import main
+from paraphrase_lab.cli.main import main
 
 ROOT = Path(__file__).resolve().parents[1]
 
 
 def test_the_worked_page_leads_to_both_latex_tables(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    small = ["-p", "groups", str(ROOT / "tests/released/groups.csv")]  # The page's own corpus is slower.
+    small = [
+        "-p",
+        "groups",
+        str(ROOT / "tests/inputs/own-system-groups.csv"),
+    ]  # The page's own corpus is slower.
     page = (ROOT / "docs/own-system.md").read_text(encoding="utf-8")
     for kind, code in re.findall(r"(?s)```(\w+)\n(.*?)```", page):
         if kind == "sh":

@@ -9,7 +9,12 @@ import pytest
 from openpyxl import load_workbook
 
 import paraphrase_lab as lab
-from paraphrase_lab.runs.notebooks import all_notebooks
+import paraphrase_lab.notebook.inputs
+import paraphrase_lab.notebook.results
+import paraphrase_lab.shortening.comparison
+import paraphrase_lab.shortening.splits
+import paraphrase_lab.text.glosses
+from paraphrase_lab.cli.notebooks import all_notebooks
 
 LONG = "すみませんが、窓を開けていただけますか。"
 
@@ -54,7 +59,7 @@ def fill_in(sheet, judge):
 
 
 def test_one_sheet_grades_both_notebooks_and_a_users_own_systems(groups):
-    sources = lab.shortening.split_groups(lab.read_groups(groups)).unseen["source"].tolist()
+    sources = lab.shortening.splits.split_groups(lab.read_groups(groups)).unseen["source"].tolist()
     Path("copy.txt").write_text("\n".join(sources), encoding="utf-8")
     Path("empty.txt").write_text("\n" * len(sources))
     Path("more.txt").write_text(f"{LONG}\n\n{sources[0]}\n", encoding="utf-8")
@@ -64,7 +69,7 @@ def test_one_sheet_grades_both_notebooks_and_a_users_own_systems(groups):
         "more_text": "more.txt",
     }
     first = {number: run_notebook(number, grades="none", **given) for number in ("05", "10")}
-    assert lab.runs.read_lines("runs/default/tables/05_test_sources.txt") == sources
+    assert lab.notebook.inputs.read_lines("runs/default/tables/05_test_sources.txt") == sources
     assert first["05"]["text"]["text"].tolist() == [LONG]
     pairs = pd.read_csv("runs/default/tables/05_training_pairs.csv")
     development = pd.read_csv("runs/default/tables/05_development.csv")
@@ -81,7 +86,7 @@ def test_one_sheet_grades_both_notebooks_and_a_users_own_systems(groups):
     for number in ("05", "10"):
         run_notebook(number, grades="grades.csv", judgements="others", **given)
     assert not Path("others").exists()
-    table1, edits = (entry["values"] for entry in lab.runs.read_results("runs/default").values())
+    table1, edits = (entry["values"] for entry in lab.notebook.results.read_results("runs/default").values())
     for values in (table1, edits):
         copy, empty = values["reader"]["SMT (yours)"], values["reader"]["Human (yours)"]
         assert [copy[key]["value"] for key in ("good", "changed", "good_among_changed")] == [1, 0, None]
@@ -118,7 +123,7 @@ def test_a_corpus_too_small_to_test_on_still_shortens(number, given):
     tiny = str(Path(__file__).with_name("inputs") / "groups-clean.csv")
     with pytest.raises(SystemExit):
         run_notebook(number, groups=tiny, sentences="lines.txt", **given)
-    short, empty = lab.runs.read_lines(f"runs/default/tables/{number}_shortened.txt")
+    short, empty = lab.notebook.inputs.read_lines(f"runs/default/tables/{number}_shortened.txt")
     assert len(short) < len(LONG) and not empty
     assert lab.Shortener.load("runs/default/models/edits.npz").shorten([LONG]) == [short]
 
@@ -128,9 +133,13 @@ def test_a_named_corpus_brings_its_language(groups):
         lab.Parameters(groups=name, language="ja").language for name in ("staple-ko", "snow", groups)
     ]
     assert languages == ["ko", "ja", "ja"]
-    assert [lab.text.glossed(word) for word in ("não", "택시", "窓")] == ["não", "택시", "窓 [window]"]
+    assert [lab.text.glosses.glossed(word) for word in ("não", "택시", "窓")] == [
+        "não",
+        "택시",
+        "窓 [window]",
+    ]
 
 
 def test_punctuation_alone_is_no_change():
     sources, outputs = ["はい、どうぞ。", "Olá, mundo!", "Olá, mundo!"], ["はいどうぞ", "Olá mundo.", "Olá!"]
-    assert lab.shortening.reworded(sources, outputs).tolist() == [False, False, True]
+    assert lab.shortening.comparison.reworded(sources, outputs).tolist() == [False, False, True]

@@ -9,7 +9,13 @@ import pandas as pd
 import pytest
 
 import paraphrase_lab as lab
-from paraphrase_lab.runs.notebooks import all_notebooks
+import paraphrase_lab.extraction.candidates
+import paraphrase_lab.extraction.evaluation
+import paraphrase_lab.extraction.structure
+import paraphrase_lab.extraction.yields
+import paraphrase_lab.notebook.labelling
+import paraphrase_lab.notebook.own_measures
+from paraphrase_lab.cli.notebooks import all_notebooks
 
 OVERLAP = """
 def overlap(first, second):
@@ -54,7 +60,7 @@ def pairs():
 
 @pytest.fixture
 def filled(pairs):
-    path = lab.runs.save_pairs_to_score(lab.Recorder("08", lab.Parameters()), pairs)
+    path = lab.notebook.own_measures.save_pairs_to_score(lab.Recorder("08", lab.Parameters()), pairs)
     return pd.read_csv(path, dtype=str).assign(score=[0.5, -0.25, 1.0])
 
 
@@ -72,7 +78,7 @@ def filled(pairs):
 )
 def test_scores_are_read_as_people_save_them(pairs, filled, save):
     save(filled)
-    assert lab.runs.own_scores("s.csv", pairs).tolist() == [0.5, -0.25, 1.0]
+    assert lab.notebook.own_measures.own_scores("s.csv", pairs).tolist() == [0.5, -0.25, 1.0]
 
 
 @pytest.mark.parametrize(
@@ -90,20 +96,22 @@ def test_scores_are_read_as_people_save_them(pairs, filled, save):
 def test_a_missing_or_bad_score_is_named(pairs, filled, spoil, message):
     spoil(filled).to_csv("s.csv", index=False)
     with pytest.raises(lab.InputError, match=f"s.csv.*{message}"):
-        lab.runs.own_scores("s.csv", pairs)
+        lab.notebook.own_measures.own_scores("s.csv", pairs)
 
 
 def test_scores_typed_into_the_written_file_stay_there(pairs, filled):
     path = "runs/default/tables/08_pairs_to_score.csv"
     filled.to_csv(path, index=False)
-    lab.runs.save_pairs_to_score(lab.Recorder("08", lab.Parameters(systems={"mine": path})), pairs)
-    assert lab.runs.own_scores(path, pairs).tolist() == [0.5, -0.25, 1.0]
+    lab.notebook.own_measures.save_pairs_to_score(
+        lab.Recorder("08", lab.Parameters(systems={"mine": path})), pairs
+    )
+    assert lab.notebook.own_measures.own_scores(path, pairs).tolist() == [0.5, -0.25, 1.0]
 
 
 def test_a_function_is_found_by_module_or_by_file(pairs, tmp_path):
     (tmp_path / "my_measures.py").write_text(OVERLAP)
     for source in ("my_measures:overlap", "my_measures.py:overlap"):
-        assert lab.runs.own_scores(source, pairs).tolist() == [-2, -3, -1]
+        assert lab.notebook.own_measures.own_scores(source, pairs).tolist() == [-2, -3, -1]
     for source in (
         "my_measures:other",
         "my_measures.py:other",
@@ -112,7 +120,7 @@ def test_a_function_is_found_by_module_or_by_file(pairs, tmp_path):
         "absent.csv",
     ):
         with pytest.raises(lab.InputError, match=re.split("[.:]", source)[0]):
-            lab.runs.own_scores(source, pairs)
+            lab.notebook.own_measures.own_scores(source, pairs)
 
 
 def test_only_switches_take_true_and_false():
@@ -127,7 +135,7 @@ def test_only_switches_take_true_and_false():
 def test_own_systems_get_the_same_treatment_as_ours(tmp_path):
     (tmp_path / "mine.py").write_text(OVERLAP)
     run = lab.Recorder("08", lab.Parameters(documents="essays"))
-    pairs = lab.runs.read_gold(run, run.documents()).pairs()
+    pairs = lab.notebook.labelling.read_gold(run, run.documents()).pairs()
     np.savetxt("copy.txt", pairs.tfidf)
     names = run_notebook("08", answers=True, systems={"mine": "mine.py:overlap", "copy": "copy.txt"})
     values = names["run"].values
@@ -146,15 +154,20 @@ def test_a_survey_agrees_with_the_whole_list(monkeypatch):
     documents = lab.read_documents("essays").query("document.str.contains('/0[1-4]$')")
     curve = lab.StructureModel([0.0, 0.1, 0.5])
     listed = lab.Extractor("matrix_jcn", "density", 0.3, curve).extract(documents)
-    pd.testing.assert_frame_equal(lab.extraction.survey(documents, "matrix_jcn", curve, 0.3).best, listed)
+    pd.testing.assert_frame_equal(
+        lab.extraction.yields.survey(documents, "matrix_jcn", curve, 0.3).best, listed
+    )
     monkeypatch.setattr("paraphrase_lab.extraction.yields.MOST_LISTED", 20)
     monkeypatch.setattr("paraphrase_lab.extraction.yields.SAMPLE", 10)
-    found = lab.extraction.survey(documents, "matrix_jcn", curve, 0.3)
-    assert found.count == len(listed) > 20 and len(found.random.merge(listed[lab.extraction.PAIR])) == 10
+    found = lab.extraction.yields.survey(documents, "matrix_jcn", curve, 0.3)
+    assert (
+        found.count == len(listed) > 20
+        and len(found.random.merge(listed[lab.extraction.candidates.PAIR])) == 10
+    )
     pd.testing.assert_frame_equal(found.best, listed.head(10))
 
 
 def test_random_positions_are_near_chance_and_a_shared_order_is_far():
-    at_random = lab.extraction.relative_distance(*np.random.default_rng(0).random((2, 5000)))
-    assert lab.extraction.distance_from_chance(lab.StructureModel(at_random)) < 0.02
-    assert lab.extraction.distance_from_chance(lab.StructureModel([0.0])) > 0.5
+    at_random = lab.extraction.structure.relative_distance(*np.random.default_rng(0).random((2, 5000)))
+    assert lab.extraction.evaluation.distance_from_chance(lab.StructureModel(at_random)) < 0.02
+    assert lab.extraction.evaluation.distance_from_chance(lab.StructureModel([0.0])) > 0.5

@@ -9,8 +9,10 @@ import pandas as pd
 import pytest
 
 import paraphrase_lab as lab
-from paraphrase_lab.runs.folder import LEDGER, RunFolder
-from paraphrase_lab.runs.results import read_results
+import paraphrase_lab.plots.clustering
+import paraphrase_lab.shortening.clustering
+from paraphrase_lab.notebook.folder import LEDGER, RunFolder
+from paraphrase_lab.notebook.results import read_results
 
 FORMATS = Path(__file__).with_name("formats")
 TABLE = pd.DataFrame({"a": [1]})
@@ -111,7 +113,7 @@ def test_a_full_disk_is_one_line_and_the_next_run_works(tmp_path, monkeypatch):
 
 def test_two_runs_can_share_a_folder(tmp_path):
     code = (
-        "import sys; from paraphrase_lab.runs.folder import RunFolder\n"
+        "import sys; from paraphrase_lab.notebook.folder import RunFolder\n"
         "for n in range(int(sys.argv[1]), 40, 2): RunFolder('.').store(f'{n:02}', {'values': n})"
     )
     writers = [subprocess.Popen([sys.executable, "-c", code, first], cwd=tmp_path) for first in "01"]
@@ -153,15 +155,15 @@ def test_the_latex_compiles(exported):
 
 def test_users_text_stays_text_on_the_screen(monkeypatch):
     shown = []
-    monkeypatch.setattr("paraphrase_lab.runs.display.display", lambda data, raw: shown.append(data))
+    monkeypatch.setattr("paraphrase_lab.notebook.display.display", lambda data, raw: shown.append(data))
     lab.show(pd.DataFrame({"text": AWKWARD}))
     assert "<script>" not in shown[0]["text/html"] and "$a$" not in shown[0]["text/html"]
 
 
 def test_dollars_are_drawn_as_typed_and_the_pdf_embeds_japanese(tmp_path):
     title = r"窓 창문: it costs $5_{ or \frac $10"
-    tree = lab.shortening.build_tree(["pay $5^ or $6_", "pay $5"], "en")
-    figure = lab.plots.dendrogram(tree, 3, title)
+    tree = lab.shortening.clustering.build_tree(["pay $5^ or $6_", "pay $5"], "en")
+    figure = lab.plots.clustering.dendrogram(tree, 3, title)
     recorder(tmp_path).figure(figure, "tree")
     drawn = io.StringIO()
     figure.savefig(drawn, format="svg")

@@ -11,8 +11,8 @@ import pandas as pd
 import psutil
 import pytest
 
-from paraphrase_lab.runs.cli import main
-from paraphrase_lab.runs.results import read_results
+from paraphrase_lab.cli.main import main
+from paraphrase_lab.notebook.results import read_results
 
 SETUP = """import paraphrase_lab as lab
 lab.refuse_near_misses(globals())
@@ -68,7 +68,7 @@ signal.signal(signal.SIGINT, signal.SIG_IGN)
 worker = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(900)"])
 pathlib.Path("next").write_text(f"{os.getpid()} {worker.pid}"); os.rename("next", "pids")
 time.sleep(900)"""
-    command = [sys.executable, "-m", "paraphrase_lab.runs.cli", "run", notebook(busy)]
+    command = [sys.executable, "-m", "paraphrase_lab.cli.main", "run", notebook(busy)]
     run = subprocess.Popen(command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     while not Path("pids").exists() and run.poll() is None:
         time.sleep(0.1)

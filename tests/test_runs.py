@@ -9,11 +9,12 @@ import pandas as pd
 import pytest
 
 import paraphrase_lab as lab
+import paraphrase_lab.notebook.inputs
 from paraphrase_lab import InputError, make_pairs, remember
+from paraphrase_lab.cli.main import _read_parameters, main
 from paraphrase_lab.files import PACKAGE, atomic, resource
-from paraphrase_lab.runs import results
-from paraphrase_lab.runs.cli import _read_parameters, main
-from paraphrase_lab.runs.report import gather_sources
+from paraphrase_lab.notebook import results
+from paraphrase_lab.notebook.report import gather_sources
 
 ROOT = Path(__file__).resolve().parents[1]
 TOY = pd.DataFrame({"group": "g", "text": ["a b", "a"]})
@@ -112,11 +113,11 @@ def test_a_notebooks_own_names_are_no_near_misses():
 
 
 def test_lab_and_the_command_share_judgements_in_a_checkout(tmp_path, monkeypatch):
-    monkeypatch.setattr("paraphrase_lab.runs.inputs.resource", tmp_path.joinpath)
+    monkeypatch.setattr("paraphrase_lab.notebook.inputs.resource", tmp_path.joinpath)
 
     def places(launched_in):
         monkeypatch.chdir(launched_in)
-        folder, others = lab.runs.judgement_places(lab.Parameters(), "mine", "gold")
+        folder, others = lab.notebook.inputs.judgement_places(lab.Parameters(), "mine", "gold")
         return folder.resolve(), others
 
     (tmp_path / "notebooks").mkdir()
@@ -160,7 +161,7 @@ def test_a_remembered_stage_repeats_its_warnings():
 def test_an_edit_to_another_file_of_the_library_changes_a_remembered_result(tmp_path):
     shutil.copytree(PACKAGE, tmp_path / "paraphrase_lab", ignore=shutil.ignore_patterns("__pycache__"))
     code = (
-        "from paraphrase_lab.runs.memo import remember; from paraphrase_lab.text.glosses import glossed;"
+        "from paraphrase_lab.notebook.memo import remember; from paraphrase_lab.text.glosses import glossed;"
         "print(ascii(remember(glossed, '\\u732b')))"
     )
     before = python(code, cwd=tmp_path)
@@ -201,7 +202,7 @@ def test_every_name_of_every_namespace_exists_and_is_no_module():
 
 def test_todays_library_never_loads_compat():
     code = (
-        "import sys, paraphrase_lab as lab, paraphrase_lab.runs.cli, paraphrase_lab.runs.sweep\n"
+        "import sys, paraphrase_lab as lab, paraphrase_lab.cli.main, paraphrase_lab.cli.sweep\n"
         "spaces = [getattr(lab, name) for name in lab.__all__]\n"
         "[getattr(space, name) for space in spaces for name in getattr(space, '__all__', [])]\n"
         "ours = [module for name, module in sys.modules.items() if name.startswith('paraphrase_lab')]\n"

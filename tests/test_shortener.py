@@ -24,9 +24,9 @@ from paraphrase_lab.shortening.measures import (
 )
 from paraphrase_lab.shortening.models import METHODS
 from paraphrase_lab.shortening.pairs import build_trees, candidate_thresholds, members
-from paraphrase_lab.shortening.rendering import fixed_words, render
 from paraphrase_lab.shortening.splits import split_development, split_groups, without_held_out
 from paraphrase_lab.shortening.thresholds import try_thresholds
+from paraphrase_lab.smt.rendering import fixed_words, render
 from paraphrase_lab.text.words import analyse
 
 FORMATS = Path(__file__).with_name("formats")

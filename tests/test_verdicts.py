@@ -1,6 +1,9 @@
 import pytest
 
 import paraphrase_lab as lab
+import paraphrase_lab.notebook.report
+import paraphrase_lab.notebook.results
+import paraphrase_lab.notebook.verdicts
 
 F1, ACCURACY = (f"§3.4 DS raises bleu's {metric} on T1" for metric in ("F1", "accuracy"))
 
@@ -14,7 +17,7 @@ def verdicts(gain, *, matches=10, model_written=False, over_refusing=None):
     values = {"figure2": {"T1": {"bleu": metrics}}, "test_positives": {"T1": matches}}
     values["best_gains_least"] = {"T1": {"margin": gain}}
     entries = {"08": {"corpus": {"model_written": model_written}, "values": values}}
-    return lab.runs.weigh_claims({"mine": entries}, "documents").set_index("text")["verdict"]
+    return lab.notebook.verdicts.weigh_claims({"mine": entries}, "documents").set_index("text")["verdict"]
 
 
 @pytest.mark.parametrize(
@@ -43,6 +46,8 @@ def test_accuracy_must_beat_refusing_every_pair():
 
 @pytest.mark.parametrize(("part", "first"), [("groups", "snow"), ("documents", "aesop")])
 def test_every_claim_is_measured_somewhere_and_peoples_evidence_comes_first(part, first):
-    claims = lab.runs.weigh_claims(lab.runs.of_part(lab.runs.records(), part), part)
+    claims = lab.notebook.verdicts.weigh_claims(
+        lab.notebook.report.of_part(lab.notebook.results.records(), part), part
+    )
     assert (claims["why"] != "not measured").groupby(claims["text"]).any().all()
     assert claims["corpus"][0] == first and "model-written" in claims["corpus"].iloc[-1]

@@ -1,6 +1,6 @@
 import pytest
 
-from paraphrase_lab.extraction.wordnet import word_similarities
+from paraphrase_lab.text.wordnet import word_similarities
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ import pandas as pd
 
 from paraphrase_lab import read_groups
 from paraphrase_lab.files import write_text
-from paraphrase_lab.runs.report import figures_table, of_part, value_at
-from paraphrase_lab.runs.results import records
+from paraphrase_lab.notebook.report import figures_table, of_part, value_at
+from paraphrase_lab.notebook.results import records
 
 README = Path(__file__).resolve().parents[1] / "README.md"
 SHORTENING = [

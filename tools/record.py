@@ -17,11 +17,11 @@ from typing import Any
 import nbformat
 from readme import refresh_examples, refresh_tables
 
+from paraphrase_lab.cli.notebooks import all_notebooks
+from paraphrase_lab.cli.runner import run_notebooks
 from paraphrase_lab.corpora.limits import MAX_GROUP_SENTENCES
 from paraphrase_lab.files import write_text
-from paraphrase_lab.runs.notebooks import all_notebooks
-from paraphrase_lab.runs.results import read_results, results_text
-from paraphrase_lab.runs.runner import run_notebooks
+from paraphrase_lab.notebook.results import read_results, results_text
 
 ROOT = Path(__file__).resolve().parents[1]
 PART_1, PART_2 = ["01", "02", "03", "04", "05", "10"], ["06", "07", "08", "09", "11"]

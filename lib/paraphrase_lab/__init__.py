@@ -1,7 +1,6 @@
 """The tools of the paraphrase-lab notebooks: `import paraphrase_lab as lab`.
 
-The main names stand here, and the rest in `lab.text`, `lab.alignment`, `lab.shortening`, `lab.extraction`,
-`lab.judging`, `lab.plots`, `lab.corpora` and `lab.runs`. Each loads on first use; `__init__.pyi` lists them.
+The papers' methods are `finch` and `wang`. The manual's names stand here, and each loads on first use.
 """
 
 import lazy_loader

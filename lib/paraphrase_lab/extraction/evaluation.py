@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from paraphrase_lab.aliases import released_names
 from paraphrase_lab.errors import TooSmall
 from paraphrase_lab.extraction.structure import GRID, StructureModel
 from paraphrase_lab.text.digest import sentence_digest
@@ -112,6 +111,3 @@ def learnable(pairs: pd.DataFrame) -> pd.DataFrame:
 def independent_units(pairs: pd.DataFrame) -> pd.Series:
     """What a bootstrap should redraw: topics or, with under five, each pair's first document."""
     return pairs.topic if pairs.topic.nunique() >= FOLDS else pairs.document_a
-
-
-__getattr__ = released_names(__name__, "Bootstrap", "interval")

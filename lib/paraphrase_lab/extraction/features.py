@@ -9,7 +9,6 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import expit
 
-from paraphrase_lab.aliases import released_names
 from paraphrase_lab.errors import InputError
 from paraphrase_lab.extraction.minilm import embed_with_chunks
 from paraphrase_lab.extraction.order import link_log_odds, one_to_one_chances
@@ -221,6 +220,3 @@ def _rare_pieces(sentences: list[list[str]], document: np.ndarray) -> Vectors:
     at_home = pd.Series(row).groupby([document[row], piece]).transform("size").to_numpy()
     weighted = sparse.csr_array((np.sqrt(idf[piece] / at_home), (row, piece)), (len(sentences), len(idf)))
     return Vectors(weighted, weighted)
-
-
-__getattr__ = released_names(__name__, "document_pairs", "overlap")

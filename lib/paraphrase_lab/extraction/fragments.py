@@ -6,12 +6,11 @@ from itertools import product
 
 import pandas as pd
 
-from paraphrase_lab.aliases import released_names
-from paraphrase_lab.alignment.phrases import phrase_spans, symmetric_alignment
-from paraphrase_lab.alignment.training import Links
 from paraphrase_lab.errors import TooSmall
 from paraphrase_lab.extraction.similarity import words
-from paraphrase_lab.extraction.wordnet import word_similarities
+from paraphrase_lab.smt.alignment import Links
+from paraphrase_lab.smt.phrases import phrase_spans, symmetric_alignment
+from paraphrase_lab.text.wordnet import word_similarities
 from paraphrase_lab.text.words import analyse
 
 LONGEST = 5
@@ -66,6 +65,3 @@ def aligned_phrases(left: list[str], right: list[str], links: Links) -> Iterator
     for i1, i2, j1, j2 in phrase_spans(links, len(left), len(right), LONGEST):
         if {(i1, j1), (i2 - 1, j2 - 1)} <= links:
             yield tuple(left[i1:i2]), tuple(right[j1:j2])
-
-
-__getattr__ = released_names(__name__, "fragments")

@@ -6,7 +6,6 @@ from numbers import Integral
 import numpy as np
 import pandas as pd
 
-from paraphrase_lab.aliases import released_names
 from paraphrase_lab.errors import InputError, TooSmall
 from paraphrase_lab.extraction.candidates import Candidates
 from paraphrase_lab.extraction.filters import filtered_pairs
@@ -67,8 +66,3 @@ def _take_turns(rankings: Mapping[str, Iterable[Hashable]], each: int) -> pd.Dat
     is_low = table.groupby(["origin", rank // EACH]).key.rank(pct=True) <= 0.5
     table["half"] = np.where(is_low, "development", "test")
     return table[(rank < each) | (table.origin == "random")].reset_index(drop=True)
-
-
-__getattr__ = released_names(
-    __name__, "TOP_SHARE", "draw", "draw_order", "gold_sample", "sample_against_all", "simulated_sample"
-)

@@ -13,7 +13,7 @@ from scipy import sparse
 
 from paraphrase_lab.errors import InputError, require_choice
 from paraphrase_lab.extraction.minilm import embed
-from paraphrase_lab.extraction.wordnet import word_similarities
+from paraphrase_lab.text.wordnet import word_similarities
 from paraphrase_lab.text.words import tokenize
 
 MEASURES = ("tfidf", "bleu", "matrix_jcn", "matched_jcn")

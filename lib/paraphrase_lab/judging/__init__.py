@@ -8,7 +8,6 @@ Items are a table with `text_a` and `text_b`. Judgements are a table of `key, ju
 - Who judged, and how far they agree: `by_people`, `credit`, `judges_answers`, `kappa`.
 """
 
-from paraphrase_lab.aliases import released_modules
 from paraphrase_lab.judging.collect import collect, gather, report
 from paraphrase_lab.judging.scales import ADEQUACY, CATEGORY, FRAGMENT
 from paraphrase_lab.judging.store import keys, load, save
@@ -24,4 +23,3 @@ from paraphrase_lab.judging.verdicts import (
 
 __all__ = ["ADEQUACY", "CATEGORY", "FRAGMENT", "collect", "gather", "keys", "load", "report", "save"]
 __all__ += ["by_people", "conflicts", "credit", "grades", "judges_answers", "kappa", "settle"]
-__path__.append(released_modules(__name__))

@@ -9,7 +9,6 @@ from pathlib import Path
 import pandas as pd
 from filelock import FileLock
 
-from paraphrase_lab.aliases import released_names
 from paraphrase_lab.errors import InputError
 from paraphrase_lab.files import write_text
 from paraphrase_lab.judging.scales import KINDS, NATURAL, Scale
@@ -132,6 +131,3 @@ def save(path: str | Path, judgements: pd.DataFrame) -> None:
         merged = as_table([row for _, row in read_store(path)] + new)
         inert = merged.replace(f"^({FORMULA_START})", r"'\1", regex=True)
         write_text(path, inert.to_csv(index=False, lineterminator="\n"))
-
-
-__getattr__ = released_names(__name__, "stored_rows")

@@ -8,8 +8,8 @@ import seaborn as sns
 from matplotlib.figure import Figure
 from matplotlib.ticker import FormatStrFormatter, NullFormatter
 
-from paraphrase_lab.alignment.training import Links
 from paraphrase_lab.plots.theme import BLUE, GREY, ORANGE, WIDTH, new_figure
+from paraphrase_lab.smt.alignment import Links
 from paraphrase_lab.text.glosses import glossed
 
 

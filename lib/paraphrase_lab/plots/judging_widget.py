@@ -9,7 +9,6 @@ from pathlib import Path
 import ipywidgets as widgets
 import pandas as pd
 
-from paraphrase_lab.aliases import released_names
 from paraphrase_lab.errors import InputError
 from paraphrase_lab.judging import store
 from paraphrase_lab.judging.collect import gather
@@ -123,6 +122,3 @@ def judging_box(
     box.name.value = judge or ""
     box.start()
     return box
-
-
-__getattr__ = released_names(__name__, "judging_widget")

@@ -10,7 +10,6 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from paraphrase_lab.aliases import released_names
 from paraphrase_lab.plots.theme import BLUE, GREEN, SKY, SYSTEM_COLOURS, WIDTH, new_figure
 from paraphrase_lab.shortening.paper import COMPRESSION_BY_LENGTH, TABLE_1
 
@@ -101,6 +100,3 @@ def trade_off(curves: Mapping[str, pd.DataFrame], human: pd.Series, title: str) 
     bottom.xaxis.set_major_formatter(PercentFormatter(1, 0))
     figure.legend(*top.get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return figure
-
-
-__getattr__ = released_names(__name__, "differences")

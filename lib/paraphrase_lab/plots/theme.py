@@ -1,38 +1,61 @@
 """The one look of every figure."""
 
+import copy
 import logging
 import textwrap
+from collections.abc import Iterable
 from functools import cache
 from importlib import metadata
-from typing import Any
+from io import BytesIO
+from itertools import cycle
+from typing import Any, NamedTuple
 
 import matplotlib.pyplot as plt
 import matplotlib_fontja
 import seaborn as sns
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
+from matplotlib.text import Text
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY = (
     "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9", "#7F7F7F",
 )  # fmt: skip
-WIDTH = 5.0  # Inches. Shrunk to a paper's column, text is still over 6 points.
-SYSTEM_COLOURS = {
-    "Human": GREEN,
-    "Reference (model-written)": GREEN,
-    "SMT": BLUE,
-    "Baseline": ORANGE,
-    "Phrase": RED,
-    "Edits": "black",
-    "Random deletion": PURPLE,
-    "Copy": GREY,
-    "tfidf": BLUE,
-    "bleu": ORANGE,
-    "matrix_jcn": GREEN,
-    "matched_jcn": PURPLE,
-    "combined": RED,
-    "minilm": SKY,
+WIDTH = 7.5  # Inches, on a screen
+PRINT_WIDTH = 5.0  # Inches, in the PDF. Shrunk to a paper's column, text is still over 6 points.
+_PRINT_SCALE = 0.75  # Of the type and the height, where a figure is narrowed for print
+DS_COLOUR = "#C81E1E"  # Red, as in Wang's Figure 2. No system has it.
+
+
+class Look(NamedTuple):
+    colour: str
+    marker: str
+
+
+LOOKS = {
+    "Human": Look(GREEN, "s"),
+    "SMT": Look(BLUE, "o"),
+    "Baseline": Look(ORANGE, "^"),
+    "Phrase": Look(SKY, "D"),
+    "Edits": Look("black", "*"),
+    "Random deletion": Look(PURPLE, "X"),
+    "Copy": Look(GREY, "."),
+    "tfidf": Look(BLUE, "o"),
+    "bleu": Look(ORANGE, "^"),
+    "matrix_jcn": Look(GREEN, "s"),
+    "matched_jcn": Look(PURPLE, "v"),
+    "combined": Look("black", "*"),
+    "minilm": Look(GREY, "D"),
 }
+LOOKS["Reference"] = LOOKS["Reference (model-written)"] = LOOKS["Human"]
+SYSTEM_COLOURS = {name: look.colour for name, look in LOOKS.items()}
+_OWN_LOOKS = [Look("#6A3D9A", "P"), Look("#8C510A", "h"), Look("#999933", "<"), Look("#882255", ">")]
+
+
+def looks(names: Iterable[str]) -> dict[str, Look]:
+    """Return each system's colour and marker. Ours never change, and a user's take the spare ones in turn."""
+    spare = cycle(_OWN_LOOKS)
+    return {name: LOOKS.get(name) or next(spare) for name in dict.fromkeys(names)}
 
 
 @cache
@@ -45,7 +68,7 @@ def _korean_font() -> str:
 
 
 def use_theme() -> None:
-    sns.set_theme(style="ticks", palette=[BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY], font_scale=0.9)
+    sns.set_theme(style="ticks", palette=[BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY], font_scale=1.0)
     matplotlib_fontja.japanize()  # After seaborn, whose theme resets the font.
     plt.rcParams.update(
         {
@@ -55,18 +78,43 @@ def use_theme() -> None:
             "axes.spines.top": False,
             "axes.spines.right": False,
             "legend.frameon": False,
-            "savefig.dpi": 120,
+            "savefig.dpi": 110,
             "pdf.fonttype": 42,  # Embedded as TrueType, which publishers ask for
         }
     )
 
 
 def new_figure(
-    title: str, rows: int = 1, columns: int = 1, size: tuple[float, float] = (WIDTH, 3.6), **options: Any
+    title: str, rows: int = 1, columns: int = 1, size: tuple[float, float] = (WIDTH, 4.0), **options: Any
 ) -> tuple[Figure, Any]:
-    """A titled figure and its axes. It is not pyplot's, so it appears only where it is displayed."""
+    """Return a figure, titled with its point, and its axes. It appears only where it is displayed."""
     use_theme()
     figure = Figure(figsize=size, layout="constrained")
     # Matplotlib's own wrapping measures text between two dollar signs as a formula.
-    figure.suptitle(textwrap.fill(title, round(10 * size[0]), break_on_hyphens=False))
+    figure.suptitle(
+        textwrap.fill(title, round(9 * size[0]), break_on_hyphens=False), fontweight="bold", fontsize=12
+    )
     return figure, figure.subplots(rows, columns, **options)
+
+
+def as_png(figure: Figure) -> bytes:
+    """Return the figure as a picture for a screen."""
+    picture = BytesIO()
+    figure.savefig(picture, format="png", metadata={"Software": None})
+    return picture.getvalue()
+
+
+def as_pdf(figure: Figure) -> bytes:
+    """Return the figure for print: at column width, and without its title, which a caption replaces."""
+    printed = copy.deepcopy(figure)
+    for title in printed.texts:
+        if title.get_text() == figure.get_suptitle():
+            title.set(visible=False, in_layout=False)
+    width, height = figure.get_size_inches()
+    if width > PRINT_WIDTH:
+        printed.set_size_inches(PRINT_WIDTH, height * _PRINT_SCALE)
+        for text in printed.findobj(Text):
+            text.set_fontsize(float(text.get_fontsize()) * _PRINT_SCALE)
+    drawing = BytesIO()
+    printed.savefig(drawing, format="pdf", metadata={"CreationDate": None})
+    return drawing.getvalue()

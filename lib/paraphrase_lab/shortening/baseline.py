@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from paraphrase_lab.shortening.decoder import Options, build_options
-from paraphrase_lab.shortening.language_model import LanguageModel
+from paraphrase_lab.smt.decoder import Options, build_options
+from paraphrase_lab.smt.language_model import LanguageModel
 from paraphrase_lab.text.words import Word
 
 

@@ -7,16 +7,16 @@ from unicodedata import category
 import numpy as np
 import pandas as pd
 
-from paraphrase_lab.alignment.kernels import FLOOR
 from paraphrase_lab.estimates import Bootstrap, estimate
 from paraphrase_lab.judging import ADEQUACY, keys
-from paraphrase_lab.shortening.channel import build_channel
 from paraphrase_lab.shortening.measures import measure
 from paraphrase_lab.shortening.models import model_language, model_translation
 from paraphrase_lab.shortening.pairs import members
 from paraphrase_lab.shortening.shortener import Shortener
 from paraphrase_lab.shortening.splits import shuffled
 from paraphrase_lab.shortening.tuning import WEIGHTS
+from paraphrase_lab.smt.alignment_kernels import FLOOR
+from paraphrase_lab.smt.channel import build_channel
 from paraphrase_lab.text.words import count_words, normalise
 
 Outputs = Mapping[str, Sequence[str]]

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from paraphrase_lab.shortening.decoder import Weights
 from paraphrase_lab.shortening.edits import EditModel
 from paraphrase_lab.shortening.edits.sentence import Edit, apply_edits
-from paraphrase_lab.shortening.rendering import explanation
+from paraphrase_lab.smt.decoder import Weights
+from paraphrase_lab.smt.rendering import explanation
 from paraphrase_lab.text.words import tokenizer
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 from sacrebleu.metrics import CHRF
 
 from paraphrase_lab.shortening.guards import negations
-from paraphrase_lab.shortening.rendering import is_mark, render
+from paraphrase_lab.smt.rendering import is_mark, render
 from paraphrase_lab.text.words import (
     LANGUAGES,
     analyse,

@@ -4,15 +4,15 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from paraphrase_lab.alignment.schedule import SCHEDULE
-from paraphrase_lab.alignment.training import TranslationModel, train_translation
 from paraphrase_lab.compiled import without_collecting
 from paraphrase_lab.shortening.baseline import Deleter
-from paraphrase_lab.shortening.channel import COPY_PRIOR, Channel, build_channel
 from paraphrase_lab.shortening.clustering import Tree
-from paraphrase_lab.shortening.language_model import LanguageModel, train_language_model
 from paraphrase_lab.shortening.pairs import build_trees, members, resolve_threshold, training_pairs
 from paraphrase_lab.shortening.phrase_model import PhraseModel, train_phrase_model
+from paraphrase_lab.smt.alignment import TranslationModel, train_translation
+from paraphrase_lab.smt.channel import COPY_PRIOR, Channel, build_channel
+from paraphrase_lab.smt.language_model import LanguageModel, train_language_model
+from paraphrase_lab.smt.schedule import SCHEDULE
 from paraphrase_lab.text.words import tokenizer
 
 METHODS = ("ibm4", "bigram", "phrase")  # Those that search under a length weight

@@ -9,13 +9,12 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
-from paraphrase_lab.aliases import released_names
-from paraphrase_lab.alignment.schedule import SCHEDULE
 from paraphrase_lab.compiled import without_collecting
 from paraphrase_lab.corpora.groups import read_groups
 from paraphrase_lab.errors import InputError, TooSmall
 from paraphrase_lab.progress import progress
 from paraphrase_lab.shortening.clustering import Tree, build_tree
+from paraphrase_lab.smt.schedule import SCHEDULE
 from paraphrase_lab.text.words import check_language
 
 KEPT_BY_AUTO = 0.95
@@ -124,6 +123,3 @@ def sweep_threshold(trees: Mapping[str, Tree], thresholds: Sequence[float]) -> p
         shortening = 1 - pairs["short_words"].sum() / pairs["long_words"].sum() if len(pairs) else math.nan
         rows[threshold] = {"pairs": len(pairs), "kept": len(pairs) / possible, "compression": shortening}
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("threshold")
-
-
-__getattr__ = released_names(__name__, "count_pairs")

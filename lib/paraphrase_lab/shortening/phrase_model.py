@@ -10,12 +10,8 @@ from math import log
 import numpy as np
 import pandas as pd
 
-from paraphrase_lab.alignment.phrases import symmetric_alignment
 from paraphrase_lab.compiled import without_collecting
-from paraphrase_lab.shortening.channel import COPY_PRIOR
-from paraphrase_lab.shortening.decoder import Options, build_options
 from paraphrase_lab.shortening.guards import courtesy_negations, essentials, strands_particle
-from paraphrase_lab.shortening.language_model import LanguageModel, train_language_model
 from paraphrase_lab.shortening.rules import (
     Pattern,
     Rule,
@@ -26,8 +22,12 @@ from paraphrase_lab.shortening.rules import (
     shared_ends,
     tagged,
 )
-from paraphrase_lab.shortening.search import START, UNKNOWN
 from paraphrase_lab.shortening.splits import shuffled
+from paraphrase_lab.smt.channel import COPY_PRIOR
+from paraphrase_lab.smt.decoder import Options, build_options
+from paraphrase_lab.smt.language_model import LanguageModel, train_language_model
+from paraphrase_lab.smt.phrases import symmetric_alignment
+from paraphrase_lab.smt.search import START, UNKNOWN
 from paraphrase_lab.text.inflection import Tagged
 from paraphrase_lab.text.words import Word, analyse
 

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from paraphrase_lab.alignment.phrases import phrase_spans
-from paraphrase_lab.alignment.training import Links
+from paraphrase_lab.smt.alignment import Links
+from paraphrase_lab.smt.phrases import phrase_spans
 from paraphrase_lab.text.glosses import PARTS_OF_SPEECH, glossed
 from paraphrase_lab.text.inflection import Tagged, tag_words
 from paraphrase_lab.text.words import Word

@@ -9,13 +9,13 @@ from typing import NamedTuple
 import pandas as pd
 
 from paraphrase_lab.compiled import in_threads
-from paraphrase_lab.shortening import decoder
-from paraphrase_lab.shortening.channel import Channel
 from paraphrase_lab.shortening.checks import checked_words
-from paraphrase_lab.shortening.decoder import Options, Path, Weights
 from paraphrase_lab.shortening.models import Model
 from paraphrase_lab.shortening.phrase_model import PhraseModel
-from paraphrase_lab.shortening.rendering import explanation, fixed_words, placed_words, render
+from paraphrase_lab.smt import decoder
+from paraphrase_lab.smt.channel import Channel
+from paraphrase_lab.smt.decoder import Options, Path, Weights
+from paraphrase_lab.smt.rendering import explanation, fixed_words, placed_words, render
 from paraphrase_lab.text.words import Word, analyse
 
 _TRIES_PER_OUTPUT = 20

@@ -10,14 +10,11 @@ from pathlib import Path as FilePath
 import numpy as np
 import pandas as pd
 
-from paraphrase_lab.alignment.schedule import SCHEDULE
 from paraphrase_lab.compiled import without_collecting
 from paraphrase_lab.errors import InputError, InputWarning, require_choice
 from paraphrase_lab.progress import progress
 from paraphrase_lab.shortening import measures, storage
-from paraphrase_lab.shortening.channel import COPY_PRIOR, build_channel
 from paraphrase_lab.shortening.checks import check_compression, checked_sentences, checked_words
-from paraphrase_lab.shortening.decoder import Path, Weights
 from paraphrase_lab.shortening.editor import Editor
 from paraphrase_lab.shortening.edits import STYLES, EditModel, train_edits
 from paraphrase_lab.shortening.models import METHODS, Model, model_language, model_translation, train_model
@@ -25,6 +22,9 @@ from paraphrase_lab.shortening.pairs import as_groups, build_trees, resolve_thre
 from paraphrase_lab.shortening.searcher import Prepared, Searcher
 from paraphrase_lab.shortening.splits import split_development, without_held_out
 from paraphrase_lab.shortening.tuning import SHARE_OF_REFERENCE, WEIGHTS, Calibration, calibrate, tune_phrase
+from paraphrase_lab.smt.channel import COPY_PRIOR, build_channel
+from paraphrase_lab.smt.decoder import Path, Weights
+from paraphrase_lab.smt.schedule import SCHEDULE
 from paraphrase_lab.text.words import check_language, count_words, language_mismatch
 
 _AIMING_SENTENCES = 250

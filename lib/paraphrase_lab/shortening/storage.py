@@ -4,17 +4,16 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from paraphrase_lab.aliases import released_names
 from paraphrase_lab.files import load_model, save_model
 from paraphrase_lab.shortening.baseline import Deleter
-from paraphrase_lab.shortening.channel import Channel, ChannelTables
 from paraphrase_lab.shortening.edits import EditModel
-from paraphrase_lab.shortening.language_model import LanguageModel
 from paraphrase_lab.shortening.models import Model
 from paraphrase_lab.shortening.phrase_model import PhraseModel
 from paraphrase_lab.shortening.rules import Rule, Slot
-from paraphrase_lab.shortening.search import Ngrams
 from paraphrase_lab.shortening.tuning import Calibration
+from paraphrase_lab.smt.channel import Channel, ChannelTables
+from paraphrase_lab.smt.language_model import LanguageModel
+from paraphrase_lab.smt.search import Ngrams
 from paraphrase_lab.text.inflection import Tagged
 from paraphrase_lab.text.words import Word
 
@@ -68,6 +67,3 @@ def _model(settings: dict[str, Any], arrays: dict[str, Any]) -> Model | EditMode
 
 def _part(fields: list[Any]) -> Tagged | Slot:
     return Tagged(Word(*fields[0]), *fields[1:]) if isinstance(fields[0], list) else Slot(*fields)
-
-
-__getattr__ = released_names(__name__, "load", "save")

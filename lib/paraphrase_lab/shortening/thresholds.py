@@ -9,7 +9,6 @@ import pandas as pd
 from rapidfuzz.fuzz import ratio
 from rapidfuzz.process import cdist
 
-from paraphrase_lab.alignment.schedule import SCHEDULE
 from paraphrase_lab.errors import InputWarning
 from paraphrase_lab.shortening.clustering import Tree
 from paraphrase_lab.shortening.measures import compression
@@ -17,6 +16,7 @@ from paraphrase_lab.shortening.pairs import candidate_thresholds, members, pair_
 from paraphrase_lab.shortening.shortener import Shortener
 from paraphrase_lab.shortening.splits import shuffled, split_development, without_figure_1
 from paraphrase_lab.shortening.tuning import SHARE_OF_REFERENCE
+from paraphrase_lab.smt.schedule import SCHEDULE
 from paraphrase_lab.text.words import count_words
 
 _TRAINING_SENTENCES, _DEVELOPMENT_SENTENCES = 6000, 150

@@ -7,9 +7,9 @@ from functools import cache
 import numpy as np
 
 from paraphrase_lab.progress import progress
-from paraphrase_lab.shortening.decoder import Weights, best_path
 from paraphrase_lab.shortening.measures import sentence_chrf, sentence_measures
 from paraphrase_lab.shortening.searcher import Searcher
+from paraphrase_lab.smt.decoder import Weights, best_path
 
 # The share of the references' compression that each method aims at. The first two are Table 1's.
 SHARE_OF_REFERENCE = {"ibm4": 27 / 32, "bigram": 36 / 32, "phrase": 29 / 32}

@@ -1,0 +1,1 @@
+"""The commands: the papermill runner, sweeps, and handing out and marking notebooks."""

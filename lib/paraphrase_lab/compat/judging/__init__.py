@@ -1,1 +1,0 @@
-"""The released statistics of judgements."""
