@@ -7,12 +7,14 @@ READY := .venv/.installed
 reproduce: $(READY)
 	$(BIN)/paraphrase-lab run --check --out runs/default
 
+# MiniLM's packages are not in requirements.txt, since some systems have no wheel. Its tests skip without them.
 test: $(READY)
 	$(BIN)/python -m pytest -n 2 --dist loadfile
 
 public: $(READY)
 	$(BIN)/paraphrase-lab run -p groups tatoeba -p documents aesop --out runs/tatoeba-aesop
 	$(BIN)/paraphrase-lab run -p groups snow -p documents argrewrite --out runs/snow-argrewrite
+	$(BIN)/paraphrase-lab run 01 02 03 04 05 10 -p groups asset --out runs/asset
 	$(BIN)/paraphrase-lab run 01 02 03 04 05 10 -p groups staple-pt --out runs/staple-pt
 	$(BIN)/paraphrase-lab run 01 02 03 04 05 10 -p groups staple-ko --out runs/staple-ko
 
@@ -20,12 +22,14 @@ lab: $(READY)
 	PATH="$(CURDIR)/$(BIN):$$PATH" jupyter lab notebooks
 
 record: $(READY)
+	$(BIN)/python -m pip install --quiet --constraint requirements.txt --editable ".[embeddings]"
 	$(BIN)/python tools/record.py
 
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy lib
+	$(BIN)/lint-imports --no-cache
 
 bench: $(READY)
 	$(BIN)/python -m pip install --quiet --constraint requirements.txt --editable ".[bench]"

@@ -1,88 +1,65 @@
 """The book site. Its source folder is the checkout, so the links that work on GitHub work here too."""
 
-import inspect
-from collections.abc import Iterator
-from typing import Any
-
 import matplotlib_fontja
 import nbformat
+from docutils import nodes
 from sphinx.application import Sphinx
 
-import paraphrase_lab as lab
-
 project = html_title = "paraphrase-lab"
-extensions = ["myst_nb", "sphinx-mathjax-offline"]
+extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx-mathjax-offline"]
 root_doc = "docs/index"
-include_patterns = ["README.md", "data/README.md", "docs/*.md", "notebooks/*.ipynb"]
+include_patterns = [
+    "README.md",
+    "CHANGELOG.md",
+    "data/README.md",
+    "docs/*.md",
+    "docs/*.rst",
+    "notebooks/*.ipynb",
+]
 exclude_patterns = [".*", "runs", "site"]
 
 nb_execution_mode = "off"  # The site shows the recorded outputs.
-nb_code_prompt_show, nb_code_prompt_hide = "Show the setup", "Hide the setup"
+nb_code_prompt_show, nb_code_prompt_hide = "code", "hide the code"
 myst_enable_extensions = ["dollarmath"]
 myst_heading_anchors = 3
+
+default_role = "literal"
+autodoc_member_order = "bysource"
+autodoc_preserve_defaults = True
+autodoc_type_aliases = {"ArrayLike": "ArrayLike"}
+python_use_unqualified_type_names = True
+add_module_names = False
 maximum_signature_line_length = 80
 
 html_theme = "sphinx_book_theme"
 html_theme_options = {"footer_content_items": [], "navbar_persistent": []}
 html_context = {"default_mode": "light"}  # The figures have a white ground.
-html_static_path = ["site/book.css", str(matplotlib_fontja.get_font_path())]  # A font, with its licence
+html_static_path = ["site/book.css", "site/book.js", str(matplotlib_fontja.get_font_path())]
 html_css_files = ["book.css"]
+html_js_files = ["book.js"]
 html_extra_path = ["site/index.html"]
 html_sourcelink_suffix = ""
 
 
-def arguments_of(function: Any) -> str:
-    """Without the types, which NumPy spells out over many lines."""
-    given = inspect.signature(function).parameters.values()
-    return str(inspect.Signature([p.replace(annotation=p.empty) for p in given if p.name != "self"]))
+def fold_cells(app: Sphinx, page: str, source: list[str]) -> None:
+    """Fold the code that JupyterLab folds."""
+    if not page.startswith("notebooks/"):
+        return
+    notebook = nbformat.reads(source[0], as_version=4)
+    for cell in notebook.cells:
+        if cell.metadata.get("jupyter", {}).get("source_hidden"):
+            cell.metadata.tags.append("hide-input")
+    source[0] = nbformat.writes(notebook)
 
 
-def entry(kind: str, name: str, value: Any, members: str = "") -> str:
-    """The docstrings are Markdown, which autodoc would misread."""
-    if kind in ("data", "property"):
-        text = inspect.getdoc(value) if kind == "property" else ""
-    else:
-        text = inspect.cleandoc(value.__doc__ or "")
-        text = "" if text.startswith(f"{value.__name__}(") else text  # A dataclass's only repeats its fields.
-        if inspect.isfunction(inspect.unwrap(value.__init__ if kind == "class" else value)):
-            name += arguments_of(value)
-    fence = "````" if kind == "class" else "```"
-    return f"{fence}{{py:{kind}}} {name}\n\n{text or ''}\n\n{members}\n{fence}\n"
-
-
-def members_of(owner: type) -> Iterator[str]:
-    for name, member in vars(owner).items():
-        if name.startswith("_"):
-            continue
-        if isinstance(member, property):
-            yield entry("property", name, member)
-        elif isinstance(member, classmethod | staticmethod) or inspect.isfunction(member):
-            yield entry("method", name, getattr(owner, name))
-
-
-def reference(namespace: Any, prefix: str) -> Iterator[str]:
-    yield f"## {prefix}\n\n{inspect.getdoc(namespace).splitlines()[0]}\n"
-    values = {f"{prefix}.{name}": getattr(namespace, name) for name in sorted(namespace.__all__)}
-    for name, value in values.items():
-        if inspect.isclass(value):
-            yield entry("class", name, value, "\n".join(members_of(value)))
-        elif not inspect.ismodule(value):
-            yield entry("function" if callable(value) else "data", name, value)
-    for name, value in values.items():
-        if inspect.ismodule(value) and hasattr(value, "__all__"):
-            yield from reference(value, name)
-
-
-def prepare(app: Sphinx, page: str, source: list[str]) -> None:
-    if page == "docs/api":
-        source[0] += "\n" + "\n".join(reference(lab, "lab"))
-    elif page.startswith("notebooks/"):
-        notebook = nbformat.reads(source[0], as_version=4)
-        for cell in notebook.cells:
-            if "setup" in cell.metadata.get("tags", []):
-                cell.metadata.tags.append("hide-input")
-        source[0] = nbformat.writes(notebook)
+def fold_going_further(app: Sphinx, doctree: nodes.document, page: str) -> None:
+    for section in doctree.findall(nodes.section):
+        if section[0].astext() == "Going further":
+            opening = '<details class="going-further"><summary>Show the side studies and tools</summary>'
+            section.insert(1, nodes.raw("", opening, format="html"))
+            section.append(nodes.raw("", "</details>", format="html"))
 
 
 def setup(app: Sphinx) -> None:
-    app.connect("source-read", prepare)
+    app.connect("source-read", fold_cells)
+    app.connect("doctree-resolved", fold_going_further)

@@ -61,7 +61,7 @@ def show(table: pd.DataFrame, formats: Formats = "{:.3g}", *, index: bool = True
 
 def show_picture(picture: bytes, description: str, caption: str = "") -> None:
     """Display a PNG, with its alternative text and a caption below it."""
-    display(Image(picture, alt=description))
+    display(Image(picture), metadata={"image/png": {"alt": description}})
     if caption:
         _display(f'<p class="caption"><small>{html.escape(caption)}</small></p>', caption)
 

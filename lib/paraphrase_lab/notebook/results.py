@@ -17,7 +17,7 @@ FORMAT = 1
 
 
 def plain(value: Any) -> Any:
-    """The value in JSON's terms. What is not a finite number becomes null."""
+    """Return the value in JSON's terms. What is not a finite number becomes null."""
     if isinstance(value, pd.DataFrame):
         return plain(value.to_dict("index"))
     if hasattr(value, "_asdict"):
@@ -39,7 +39,7 @@ def results_text(notebooks: Mapping[str, Any]) -> str:
 
 
 def read_results(path: str | Path) -> dict[str, Any]:
-    """A notebook's number → its entry, from a results file or the folder that holds `results.json`."""
+    """Return each notebook's number → its entry, from a results file or the folder that holds `results.json`."""
     path = Path(path) / "results.json" if Path(path).is_dir() else Path(path)
     try:
         content = json.loads(path.read_text(encoding="utf-8"))
@@ -52,13 +52,13 @@ def read_results(path: str | Path) -> dict[str, Any]:
 
 
 def records() -> dict[str, dict[str, Any]]:
-    """A named corpus → the recorded entries of its notebooks."""
+    """Return each named corpus → the recorded entries of its notebooks."""
     paths = {name: resource("figures", name, "results.json") for name in CATALOGUE}
     return {name: read_results(path) for name, path in paths.items() if path.is_file()}
 
 
 def lookup(values: Any, path: str) -> Any:
-    """The value at a path such as "table1/SMT/compression", or None."""
+    """Return the value at a path such as "table1/SMT/compression", or None."""
     for key in path.split("/"):
         values = values.get(key) if isinstance(values, Mapping) else None
     return values
@@ -73,7 +73,7 @@ def leaves(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
 
 
 def differences(ours: Any, recorded: Any, tolerance: float = 0.01) -> list[str]:
-    """Where two sets of values part. Machines round differently, so numbers get a tolerance."""
+    """Return where two sets of values part. Machines round differently, so numbers get a tolerance."""
     here, there = dict(leaves(ours)), dict(leaves(recorded))
 
     def same(a: Any, b: Any) -> bool:
@@ -87,7 +87,7 @@ def differences(ours: Any, recorded: Any, tolerance: float = 0.01) -> list[str]:
 
 
 def compare_with_records(entries: Mapping[str, Any]) -> tuple[list[str], bool]:
-    """A few lines on each named corpus, and whether some values were compared and all are as recorded."""
+    """Return a few lines on each named corpus, and whether all that was compared is as recorded."""
     lines, agreed = [], []
     for name, record in records().items():
         ours = {n: entry for n, entry in entries.items() if entry["corpus"]["name"] == name and n in record}
