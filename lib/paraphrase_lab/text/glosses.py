@@ -1,25 +1,12 @@
-"""Rough English for common Japanese words, so that a reader without Japanese can follow a figure."""
+"""English for the bundled Japanese, from model-written tables of glosses and literal renderings."""
+
+from functools import cache
 
 import pandas as pd
-import regex
 
-from paraphrase_lab.text.words import analyse
+from paraphrase_lab.files import resource
+from paraphrase_lab.text.words import Word, analyse, unspaced
 
-_WORDS = dict(
-    entry.split("=")
-    for entry in (
-        "を=object,は=topic,が=subject/but,の=of,に=to/at,で=at/by,"
-        "と=with,も=too,へ=toward,から=from,まで=until,か=question,"
-        "て=-ing,た=past,だ=is,です=is (polite),でしょう=would be,ます=polite,"
-        "まし=polite,ませ=polite,ん=not/it's that,ない=not,たい=want,ください=please,"
-        "いただけ=may receive,もらえ=can get,くれ=give me,ほしい=want,し=do,する=do,"
-        "い=be,いる=be,あり=exist,ある=exist,でき=can,お=honorific,"
-        "ご=honorific,願い=request,この=this,その=that,こちら=this (polite),ここ=here,"
-        "私=I,彼=he,彼女=she,あなた=you,よ=you know,ね=right?,"
-        "けど=but,な=being,すみ=excuse,いい=good,ば=if,たら=if,"
-        "何=what,どこ=where,窓=window,開け=open,ラケット=racket,貸し=lend"
-    ).split(",")
-)
 PARTS_OF_SPEECH = {
     "名詞": "noun",
     "動詞": "verb",
@@ -34,17 +21,61 @@ PARTS_OF_SPEECH = {
 }
 
 
-def glossed(word: str) -> str:
-    """The word with its meaning, or failing that its part of speech. Other scripts pass as they are."""
-    read = analyse(word) if regex.search(r"[\p{Han}\p{Hiragana}\p{Katakana}]", word) else []
-    meaning = _WORDS.get(word) or (PARTS_OF_SPEECH.get(read[0].pos) if read else None)
-    return f"{word} [{meaning}]" if meaning else word
+def gloss(word: Word | str) -> str:
+    """Return the English of a Japanese word, or "" if the table has none.
+
+    A `Word` from `analyse` gets the sense of its part of speech. A bare word gets all its senses.
+    """
+    surface = word if isinstance(word, str) else word.surface
+    senses = _senses().get(surface, {})
+    if isinstance(word, Word) and word.pos in senses:
+        return senses[word.pos]
+    alternatives = [each for sense in senses.values() for each in sense.split("/")]
+    return "/".join(dict.fromkeys(alternatives))
+
+
+def glossed(word: Word | str) -> str:
+    """Return the word with its gloss, as "窓 [window]". A word with no gloss comes back as it is."""
+    surface = word if isinstance(word, str) else word.surface
+    english = gloss(word)
+    return f"{surface} [{english}]" if english else surface
+
+
+def glossed_text(text: str, *, language: str = "ja") -> str:
+    """Return a Japanese sentence or phrase as glossed words. Text in another language comes back as it is."""
+    if language != "ja":
+        return text
+    return " ".join(map(glossed, analyse(text)))
 
 
 def glossed_edits(explanation: pd.DataFrame) -> list[str]:
-    """Each change that `Shortener.explain` lists, as "before → after", with its reason if it has one."""
+    """Return each change that `Shortener.explain` lists, as "before → after", with any reason."""
     lines = []
     for row in explanation.query("action != 'kept'").to_dict("records"):
-        sides = (" ".join(map(glossed, row[side].split())) or "∅" for side in ("source", "output"))
-        lines.append(" → ".join(sides) + (f" ({row['reason']})" if "reason" in row else ""))
+        before, after = (" ".join(map(glossed, row[side].split())) or "∅" for side in ("source", "output"))
+        reason = f" ({row['reason']})" if "reason" in row else ""
+        lines.append(f"{before} → {after}{reason}")
     return lines
+
+
+def literal_rendering(text: str) -> str:
+    """Return literal English for a Japanese sentence, with its faults kept, or "" if the tables have none."""
+    return _renderings().get(unspaced(text), "")
+
+
+@cache
+def _senses() -> dict[str, dict[str, str]]:
+    """Return each word's gloss for each of its parts of speech."""
+    table = pd.read_csv(resource("data", "glosses.csv"), dtype=str, keep_default_na=False)
+    senses: dict[str, dict[str, str]] = {}
+    for word, pos, english in table.itertuples(index=False):
+        if english != word:  # Digits explain themselves.
+            senses.setdefault(word, {})[pos] = english
+    return senses
+
+
+@cache
+def _renderings() -> dict[str, str]:
+    files = sorted(resource("data").glob("renderings*.csv"))
+    table = pd.concat(pd.read_csv(file, dtype=str, keep_default_na=False) for file in files)
+    return dict(zip(map(unspaced, table["text"]), table["english"], strict=True))
