@@ -69,6 +69,7 @@ def _korean_font() -> str:
 
 def use_theme() -> None:
     sns.set_theme(style="ticks", palette=[BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY], font_scale=1.0)
+    logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)  # The CJK fonts have no bold.
     matplotlib_fontja.japanize()  # After seaborn, whose theme resets the font.
     plt.rcParams.update(
         {
