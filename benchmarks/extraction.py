@@ -26,8 +26,8 @@ from paraphrase_lab import Extractor, StructureModel, read_documents, read_label
 from paraphrase_lab.corpora.catalogue import is_at_hand
 from paraphrase_lab.extraction.candidates import Candidates
 from paraphrase_lab.extraction.mining import find_paraphrases
-from paraphrase_lab.extraction.similarity import words
 from paraphrase_lab.text.wordnet import CUT, wordnet
+from paraphrase_lab.wang import words
 
 WANG = (1959, 2345)
 WORDNET = Path(os.environ.get("WNSEARCHDIR", "/usr/share/wordnet"))  # WordNet's own variable; Debian's folder

@@ -9,27 +9,14 @@ from hypothesis import strategies as st
 from scipy.special import expit
 from sklearn.metrics import f1_score
 
-from paraphrase_lab import InputError, StructureModel, read_documents, read_labels, similarity
+from paraphrase_lab import InputError, StructureModel, read_documents, read_labels, wang
 from paraphrase_lab.errors import TooSmall
 from paraphrase_lab.extraction.candidates import PAIR, Candidates
 from paraphrase_lab.extraction.combined import fit_combined
-from paraphrase_lab.extraction.evaluation import (
-    DEVELOPMENT,
-    TEST_SETS,
-    Bootstrap,
-    assign_folds,
-    best_threshold,
-    cross_fit,
-    equation_2,
-    interval,
-)
 from paraphrase_lab.extraction.features import pair_features
-from paraphrase_lab.extraction.fragments import fragments
-from paraphrase_lab.extraction.labelled import settled_pairs, with_similarities
+from paraphrase_lab.extraction.fragments import phrase_pairs
+from paraphrase_lab.extraction.gold import draw_gold, settled_pairs, with_similarities
 from paraphrase_lab.extraction.order import link_log_odds, one_to_one_chances
-from paraphrase_lab.extraction.sampling import draw_gold, gold_sample
-from paraphrase_lab.extraction.similarity import SYSTEMS, matrix_jcn, words
-from paraphrase_lab.files import resource
 
 pytestmark = pytest.mark.filterwarnings("ignore::paraphrase_lab.errors.InputWarning")
 distances = st.lists(st.floats(0, 1), min_size=1, max_size=8)
@@ -65,7 +52,7 @@ def test_no_threshold_beats_the_best(rows, score_of_a_match):
     def f1(cut):
         return 2 * (truth & (scores >= cut)).sum() / (truth.sum() + (scores >= cut).sum())
 
-    assert f1(best_threshold(scores, truth)) == max(map(f1, scores))
+    assert f1(wang.best_threshold(scores, truth)) == max(map(f1, scores))
 
 
 @pytest.fixture(scope="module")
@@ -77,24 +64,7 @@ def labelled(name):
     documents = read_documents(name)
     candidates = Candidates(documents)
     pairs = with_similarities(documents, settled_pairs(candidates, read_labels(name, documents)))
-    return candidates, pairs.assign(fold=assign_folds(pairs))
-
-
-def test_the_sample_follows_the_recipe_whatever_the_row_order(essays):
-    sample = gold_sample(essays.sample(frac=1, random_state=1))
-    assert sample.groupby(["origin", "half"]).size().tolist() == [50] * 8
-    assert not sample.duplicated(["text_a", "text_b"]).any()
-    a, b = (list(rows.text) for _, rows in essays.groupby("side"))
-    for system in SYSTEMS:
-        if system == "matrix_jcn":  # This sample keeps version 0.1's word senses, to fit its labels.
-            encoded = matrix_jcn([words(text) for text in a + b], corrected=False)
-            scores = encoded[np.arange(len(a))].against(encoded[len(a) + np.arange(len(b))])
-        else:
-            scores = similarity(a, b, measure=system)
-        drawn = sample[sample.origin == system]
-        own = scores[drawn.text_a.map(a.index), drawn.text_b.map(b.index)]
-        assert own.min() >= np.quantile(scores, 0.99, method="lower") - 1e-9
-    assert sample.equals(gold_sample(essays))
+    return candidates, pairs.assign(fold=wang.assign_folds(pairs))
 
 
 @pytest.mark.parametrize("name", ["essays", "argrewrite"])
@@ -105,37 +75,16 @@ def test_the_stored_labels_cover_the_sample(name, public):
     assert pairs[columns].to_numpy().tolist() == draw_gold(candidates.sentences)[columns].to_numpy().tolist()
 
 
-def test_the_released_sample_can_still_be_drawn(public):
-    public("argrewrite")
-    documents, columns = read_documents("argrewrite", splitting=1), [*PAIR, "origin", "half"]
-    labels = Candidates(documents).describe(
-        read_labels(resource("data/labels/earlier-argrewrite.csv"), documents)
-    )
-    assert len(gold_sample(documents)[columns].merge(labels[columns].drop_duplicates())) == 400
-
-
 def test_test_labels_cannot_reach_the_curve_or_the_threshold():
     _, pairs = labelled("essays")
     opposite = np.where(pairs.label == "unrelated", "related", "unrelated")
     spoiled = pairs.assign(label=pairs.label.where(pairs.half == "development", opposite))
-    honest, other = (cross_fit(table, equation_2("tfidf")) for table in (pairs, spoiled))
+    honest, other = (wang.evaluate(table, wang.with_ds("tfidf")) for table in (pairs, spoiled))
     assert len(honest) == 200
     assert honest[["score", "predicted"]].equals(other[["score", "predicted"]])
-    assert Bootstrap(pairs.loc[honest.index]).f1(honest)[0] == pytest.approx(
-        f1_score(honest.truth, honest.predicted)
-    )
+    assert wang.f1(honest.truth, honest.predicted) == pytest.approx(f1_score(honest.truth, honest.predicted))
     with pytest.raises(TooSmall, match="label more"):
-        cross_fit(pairs.assign(label="unrelated"), equation_2("tfidf"))
-
-
-def test_the_bootstrap_draws_whole_topics():
-    values = pd.Series(np.repeat([0.0, 1.0] * 5, 40))
-    by_pair, by_topic = (
-        interval(Bootstrap(pd.DataFrame({"topic": topics})).mean(values))
-        for topics in ([0] * 400, np.repeat(range(10), 40))
-    )
-    assert by_pair["high"] - 0.5 == pytest.approx(1.96 * 0.5 / 20, abs=0.01)
-    assert by_topic["high"] == pytest.approx(0.8)
+        wang.evaluate(pairs.assign(label="unrelated"), wang.with_ds("tfidf"))
 
 
 @pytest.mark.parametrize(
@@ -187,7 +136,7 @@ def test_fragments_are_rewordings_and_keep_negation():
         ("The crow was hungry that night.", "The crow was not full that night."),
         ("The dogs bark.", "The dog barks."),
     ]
-    found = fragments(pd.DataFrame(rows, columns=["text_a", "text_b"]))
+    found = phrase_pairs(pd.DataFrame(rows, columns=["text_a", "text_b"]))
     assert len(found) == 1
     assert found.text_a[0].replace("buy", "purchase") == found.text_b[0]
 
@@ -199,20 +148,24 @@ def test_results_on_aesop(public):
     pairs = pairs.assign(**pair_features(candidates.sentences, *candidates.locate(pairs)))
 
     def f1(system):
-        outcome = cross_fit(pairs, system)
+        outcome = wang.evaluate(pairs, system)
         return f1_score(outcome.truth, outcome.predicted)
 
-    assert f1(equation_2("tfidf", "none")) == pytest.approx(0.46, abs=0.015)
-    assert f1(equation_2("tfidf")) == pytest.approx(0.52, abs=0.015)
-    assert f1(lambda rows, known: fit_combined(rows[known], TEST_SETS["T1"]).probability(rows)) >= 0.67
+    assert f1(wang.alone("tfidf")) == pytest.approx(0.46, abs=0.015)
+    assert f1(wang.with_ds("tfidf")) == pytest.approx(0.52, abs=0.015)
+    assert f1(lambda rows, known: fit_combined(rows[known], wang.TEST_SETS["T1"]).probability(rows)) >= 0.67
 
 
 @pytest.mark.parametrize("halves", [["test", "", ""], ["", "development", "development"]])
 def test_where_one_half_is_marked_the_rest_are_the_other(halves):
-    assert assign_folds(pd.DataFrame({"half": halves})).tolist() == [0, DEVELOPMENT, DEVELOPMENT]
+    assert wang.assign_folds(pd.DataFrame({"half": halves})).tolist() == [
+        0,
+        wang.DEVELOPMENT,
+        wang.DEVELOPMENT,
+    ]
 
 
 def test_labels_that_are_all_matches_test_nothing():
-    pairs = pd.DataFrame({"label": "related", "fold": [0, 0, DEVELOPMENT]})
+    pairs = pd.DataFrame({"label": "related", "fold": [0, 0, wang.DEVELOPMENT]})
     with pytest.raises(TooSmall, match="Every test pair"):
-        cross_fit(pairs, lambda table, known: np.ones(len(table)))
+        wang.evaluate(pairs, lambda table, known: np.ones(len(table)))

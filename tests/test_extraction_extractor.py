@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from paraphrase_lab import Extractor, InputError, StructureModel, read_documents, read_labels, similarity
 from paraphrase_lab.extraction.candidates import PAIR, Candidates
-from paraphrase_lab.extraction.similarity import MEASURES
 from paraphrase_lab.files import resource
+from paraphrase_lab.wang import MEASURES
 
 SAVED = Path(__file__).parent / "formats"
 TINY = pd.DataFrame(

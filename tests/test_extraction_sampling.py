@@ -4,8 +4,8 @@ import pytest
 
 from paraphrase_lab import InputError, read_documents, similarity
 from paraphrase_lab.extraction.candidates import PAIR
-from paraphrase_lab.extraction.sampling import draw_gold, simulated_gold
-from paraphrase_lab.extraction.similarity import SYSTEMS, words
+from paraphrase_lab.extraction.gold import draw_gold, simulated_gold
+from paraphrase_lab.wang import SYSTEMS, words
 
 
 @pytest.fixture(scope="module")

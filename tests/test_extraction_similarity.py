@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from paraphrase_lab import InputError, similarity
-from paraphrase_lab.extraction.similarity import MEASURES, words
 from paraphrase_lab.files import resource
 from paraphrase_lab.text.wordnet import word_similarities
+from paraphrase_lab.wang import MEASURES, words
 
 VOCABULARY = ["the", "car", "cars", "automobile", "buy", "purchase", "house", "building", "xyzzy", "."]
 sentences = st.lists(st.lists(st.sampled_from(VOCABULARY), max_size=7).map(" ".join), min_size=1, max_size=4)

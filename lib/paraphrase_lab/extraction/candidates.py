@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from paraphrase_lab.errors import InputError
-from paraphrase_lab.extraction.structure import relative_distance
 from paraphrase_lab.progress import progress
+from paraphrase_lab.wang import relative_distance
 
 PAIR = ["document_a", "sentence_a", "document_b", "sentence_b"]
 BLOCK_SIZE = 1000

@@ -9,7 +9,6 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 from paraphrase_lab.errors import InputError, TooSmall
-from paraphrase_lab.extraction.evaluation import FOLDS, deal
 from paraphrase_lab.extraction.features import (
     ALL_ORDER_FEATURES,
     FEATURES,
@@ -17,6 +16,7 @@ from paraphrase_lab.extraction.features import (
     Documents,
     block_features,
 )
+from paraphrase_lab.wang import FOLDS, deal
 
 
 @dataclass(frozen=True)

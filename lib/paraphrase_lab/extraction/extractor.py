@@ -11,22 +11,17 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
+from paraphrase_lab import wang
 from paraphrase_lab.errors import InputError, require_choice
 from paraphrase_lab.extraction.candidates import BLOCK_SIZE, Candidates, Leaders, Ranking, check_top
 from paraphrase_lab.extraction.combined import Combined, fit_combined
-from paraphrase_lab.extraction.evaluation import LABELS, TEST_SETS, best_threshold, fit_curve
 from paraphrase_lab.extraction.features import ALL_ORDER_FEATURES, encode_documents, pair_features
-from paraphrase_lab.extraction.labelled import settled_pairs
-from paraphrase_lab.extraction.similarity import ALL_MEASURES, MEASURES, Measure, encode
-from paraphrase_lab.extraction.structure import (
-    GRID,
-    STRUCTURES,
-    StructureModel,
-    check_bandwidth,
-    relative_distance,
-)
+from paraphrase_lab.extraction.gold import settled_pairs
+from paraphrase_lab.extraction.similarity import ALL_MEASURES, Measure, encode
+from paraphrase_lab.extraction.structure import GRID, STRUCTURES, StructureModel, check_bandwidth, fit_curve
 from paraphrase_lab.files import load_model, save_model
 from paraphrase_lab.progress import progress
+from paraphrase_lab.wang import LABELS, MEASURES, TEST_SETS, best_threshold, relative_distance
 
 FORMAT = 2  # The same as 1, with more measures. A model that fits 1 is saved as 1.
 COMBINED = ("combined", "combined_minilm")
@@ -87,7 +82,10 @@ class Extractor:
             return self.combined.probability(features)
         scores = encode(candidates.sentences.text, self.measure).paired(a, b)
         distances = relative_distance(candidates.positions[a], candidates.positions[b])
-        return scores * self.curve.weight(distances, self.structure) if self.curve else scores
+        return wang.overall_similarity(scores, self._weight(distances))
+
+    def _weight(self, distances: np.ndarray) -> np.ndarray:
+        return self.curve.weight(distances, self.structure) if self.curve else np.ones(len(distances))
 
     def extract(
         self,
@@ -157,12 +155,13 @@ class Extractor:
         least = threshold if threshold > 0 else -np.inf  # A small weight lifts a negative score.
         i, j = np.divmod(np.flatnonzero(scores >= least / peak), scores.shape[1])
         found = scores[i, j]
+        distances = relative_distance(positions[0][i], positions[1][j])
         if self.curve:
-            distances = relative_distance(positions[0][i], positions[1][j])
             hopeful = found * self.curve.ceiling(distances, self.structure) >= least
-            i, j = i[hopeful], j[hopeful]
-            found = found[hopeful] * self.curve.weight(distances[hopeful], self.structure)
-        kept = (found >= threshold) & (j >= first[i])
+            i, j, found, distances = i[hopeful], j[hopeful], found[hopeful], distances[hopeful]
+        extracted, found = wang.extract(found, distances, self._weight, threshold)
+        i, j = i[extracted], j[extracted]
+        kept = j >= first[i]
         return i[kept], j[kept], found[kept]
 
     def save(self, path: str | Path) -> None:

@@ -12,16 +12,9 @@ from scipy.special import expit
 from paraphrase_lab.errors import InputError
 from paraphrase_lab.extraction.minilm import embed_with_chunks
 from paraphrase_lab.extraction.order import link_log_odds, one_to_one_chances
-from paraphrase_lab.extraction.similarity import (
-    Encoded,
-    Vectors,
-    bleu,
-    centred,
-    cosines,
-    letter_runs,
-    tfidf,
-    words,
-)
+from paraphrase_lab.extraction.similarity import Encoded, centred, cosines, letter_runs
+from paraphrase_lab.text.vectors import Vectors
+from paraphrase_lab.wang import bleu, tfidf, words
 
 GROUPS = {
     "words": ["tfidf", "bleu"],

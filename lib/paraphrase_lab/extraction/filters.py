@@ -10,7 +10,8 @@ from rapidfuzz.process import cdist
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from paraphrase_lab.extraction.candidates import Candidates, Ranking
-from paraphrase_lab.extraction.similarity import Encoded, words
+from paraphrase_lab.extraction.similarity import Encoded
+from paraphrase_lab.wang import words
 
 LEAST_WORDS = 6
 MOST_PAIRS = 3  # for one sentence, together with its near-copies

@@ -7,11 +7,11 @@ from itertools import product
 import pandas as pd
 
 from paraphrase_lab.errors import TooSmall
-from paraphrase_lab.extraction.similarity import words
 from paraphrase_lab.smt.alignment import Links
 from paraphrase_lab.smt.phrases import phrase_spans, symmetric_alignment
 from paraphrase_lab.text.wordnet import word_similarities
 from paraphrase_lab.text.words import analyse
+from paraphrase_lab.wang import words
 
 LONGEST = 5
 STEM = 3  # Words that share this many first letters are taken for forms of one word.

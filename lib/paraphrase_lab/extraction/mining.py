@@ -8,7 +8,8 @@ from scipy.spatial.distance import squareform
 from paraphrase_lab.errors import InputError
 from paraphrase_lab.extraction.candidates import PAIR, Candidates, check_top, require_columns
 from paraphrase_lab.extraction.filters import content_words, filtered_pairs
-from paraphrase_lab.extraction.similarity import Measure, encode, letter_tfidf, words
+from paraphrase_lab.extraction.similarity import Measure, encode, letter_tfidf
+from paraphrase_lab.wang import words
 
 MAX_GROUPED = 5000  # Every pair is compared with every other.
 

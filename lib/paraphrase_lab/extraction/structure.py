@@ -1,26 +1,22 @@
-"""The document structure model (Wang §2): how far apart in their documents paraphrases tend to stand."""
+"""`wang`'s density as a model that checks its input and can be saved, and how it compares with chance."""
 
 import math
 from numbers import Real
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
+from paraphrase_lab import wang
 from paraphrase_lab.errors import InputError, require_choice
 
 STRUCTURES = ("none", "density", "ratio")
 RATIO_FLOOR = 0.1  # Chance all but vanishes near RD = 1, and dividing by it there would reward noise.
 GRID = np.linspace(0, 1, 513)
-_KERNELS_AT_ONCE = 30_000  # Few enough to stay in the processor's cache.
-
-
-def relative_distance(position_a: ArrayLike, position_b: ArrayLike) -> np.ndarray:
-    """RD = |np1 − np2|, where a normalized position is a sentence's number over its document's length."""
-    return np.abs(np.subtract(position_a, position_b))
 
 
 def chance_density(distance: ArrayLike) -> np.ndarray:
-    """The density of RD between two positions drawn at random: 2 (1 − RD)."""
+    """Return the density of RD between two positions drawn at random: 2 (1 − RD)."""
     return 2 * (1 - np.asarray(distance, float))
 
 
@@ -31,9 +27,9 @@ def check_bandwidth(bandwidth: float) -> float:
 
 
 class StructureModel:
-    """ψ(x) = Σ K((Xᵢ − x) / h) / (n h), with a Gaussian K, over the RDs Xᵢ of known paraphrases."""
+    """The document structure model of Wang §2: `wang.fit_density` on the relative distances of matches."""
 
-    def __init__(self, distances: ArrayLike, *, bandwidth: float = 0.1) -> None:
+    def __init__(self, distances: ArrayLike, *, bandwidth: float = wang.BANDWIDTH) -> None:
         self.bandwidth = check_bandwidth(bandwidth)
         try:
             self.distances = np.sort(np.asarray(distances, float), axis=None)
@@ -43,27 +39,44 @@ class StructureModel:
             raise InputError("distances is empty or leaves 0 to 1; give at least one relative distance.")
 
     def density(self, x: ArrayLike) -> np.ndarray:
-        """ψ at each x, in the shape of x."""
-        # Documents have few lengths, so both the samples and the points repeat.
-        points, where = np.unique(np.asarray(x, float), return_inverse=True)
-        centres, times = np.unique(self.distances, return_counts=True)
-        pieces = np.array_split(points, 1 + len(points) * len(centres) // _KERNELS_AT_ONCE)
-        steepness = -0.5 / self.bandwidth**2
-        sums = [(times * np.exp(steepness * (centres - piece[:, None]) ** 2)).sum(axis=1) for piece in pieces]
-        scale = len(self.distances) * self.bandwidth * math.sqrt(2 * math.pi)
-        return (np.concatenate(sums) / scale)[where.reshape(np.shape(x))]
+        """Return ψ at each x, in the shape of x."""
+        psi = wang.fit_density(self.distances, self.bandwidth)
+        return psi(np.asarray(x, float))
 
     def weight(self, distance: ArrayLike, structure: str = "density") -> np.ndarray:
-        """What multiplies a similarity: ψ(RD) as in Equation 2, ψ(RD) over chance, or 1."""
+        """Return what multiplies a similarity: ψ(RD) as in Equation 2, its "ratio" to chance, or 1."""
         require_choice("structure", structure, STRUCTURES)
         if structure == "none":
             return np.ones(np.shape(distance))
-        chance = np.maximum(chance_density(distance), RATIO_FLOOR) if structure == "ratio" else 1
-        return self.density(distance) / chance
+        if structure == "ratio":
+            return self.density(distance) / np.maximum(chance_density(distance), RATIO_FLOOR)
+        return self.density(distance)
 
     def ceiling(self, distance: ArrayLike, structure: str = "density") -> np.ndarray:
-        """A little over `weight`, but only a look-up. Between grid points, ψ's slope is below 1 / (4 h²)."""
-        highest = self.density(GRID) + GRID[1] / (4 * self.bandwidth**2)
-        chance = np.maximum(chance_density(GRID + GRID[1]), RATIO_FLOOR) if structure == "ratio" else 1
-        table = np.ones_like(GRID) if structure == "none" else highest / chance
-        return table.take(np.divide(distance, GRID[1]).astype(int), mode="clip")
+        """Return an upper bound on `weight`, which is only a look-up and so spares most pairs the kernels."""
+        if structure == "none":
+            return np.ones(np.shape(distance))
+        step = GRID[1]
+        highest = self.density(GRID) + step / (4 * self.bandwidth**2)  # ψ's slope is below 1 / (4 h²).
+        if structure == "ratio":
+            highest /= np.maximum(chance_density(GRID + step), RATIO_FLOOR)
+        return highest.take(np.divide(distance, step).astype(int), mode="clip")
+
+
+def fit_curve(pairs: pd.DataFrame, bandwidth: float) -> StructureModel:
+    """Return the structure model of the paraphrases and related pairs among these labelled pairs."""
+    return StructureModel(wang.match_distances(pairs), bandwidth=bandwidth)
+
+
+def chance_curve(bandwidth: float) -> StructureModel:
+    """Return the curve of random positions. Smoothed by the same kernel, it too loses area below zero."""
+    shares = (np.arange(200) + 0.5) / 200
+    quantiles = 1 - np.sqrt(shares)  # of the density 2 (1 − RD)
+    return StructureModel(quantiles, bandwidth=bandwidth)
+
+
+def distance_from_chance(curve: StructureModel) -> float:
+    """Return the total variation distance, from 0 to 1, between ψ and the curve of random positions."""
+    ours = curve.density(GRID)
+    chance = chance_curve(curve.bandwidth).density(GRID)
+    return float(np.abs(ours / ours.sum() - chance / chance.sum()).sum() / 2)

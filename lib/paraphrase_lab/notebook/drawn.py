@@ -1,7 +1,6 @@
 """Where each pair that was put to a judge stands, and in which half. A judgement holds only its key."""
 
 import hashlib
-import math
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +8,6 @@ import pandas as pd
 
 from paraphrase_lab.errors import InputError
 from paraphrase_lab.extraction.candidates import Candidates
-from paraphrase_lab.extraction.sampling import EACH, SIZE
-from paraphrase_lab.extraction.similarity import SYSTEMS, encode, matrix_jcn, words
 from paraphrase_lab.files import write_text
 from paraphrase_lab.judging import CATEGORY, keys
 from paraphrase_lab.progress import progress
@@ -63,30 +60,3 @@ def search(documents: pd.DataFrame, wanted: list[str]) -> pd.DataFrame:
                 rows.append((a, b))
                 halves.append(HALVES[int(key, 16) % 2])
     return candidates.table(*np.array(rows, int).reshape(-1, 2).T).assign(half=halves, origin="earlier")
-
-
-def first_sample(documents: pd.DataFrame, seed: int) -> pd.DataFrame:
-    """What version 0.1 drew: 100 at random from each system's top 1%, and 100 from all candidates."""
-    candidates, random = Candidates(documents), np.random.default_rng(seed)
-    texts, top = candidates.sentences.text, math.ceil(0.01 * len(candidates))
-
-    def best(system: str) -> tuple[np.ndarray, np.ndarray]:
-        encoded = encode(texts, system)
-        if system == "matrix_jcn":
-            encoded = matrix_jcn(list(map(words, texts)), corrected=False)
-        return candidates.best(lambda a, b: encoded[a].against(encoded[b]), max(top, 2 * SIZE))[:2]
-
-    pools = {system: best(system) for system in SYSTEMS}
-    anywhere = random.choice(len(candidates), min(len(candidates), 10 * SIZE), replace=False)
-    pools["random"] = candidates.numbered(anywhere)
-    digests = texts.map(sentence_digest).tolist()
-    drawn: dict[frozenset[str], tuple[int, int, str]] = {}
-    for origin, (a, b) in pools.items():
-        enough = len(drawn) + min(EACH, math.ceil(len(candidates) / len(pools)))
-        for rank in np.r_[random.permutation(min(top, len(a))), top : len(a)]:
-            drawn.setdefault(frozenset((digests[a[rank]], digests[b[rank]])), (a[rank], b[rank], origin))
-            if len(drawn) == enough:
-                break
-    rows = pd.DataFrame(drawn.values(), columns=["a", "b", "origin"])
-    table = candidates.table(rows.a.to_numpy(int), rows.b.to_numpy(int))
-    return table.assign(origin=rows.origin, half=HALVES[np.arange(len(rows)) % 2])

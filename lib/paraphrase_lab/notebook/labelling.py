@@ -9,17 +9,15 @@ import pandas as pd
 from paraphrase_lab.corpora.labels import COLUMNS, read_labels
 from paraphrase_lab.errors import InputWarning, TooSmall
 from paraphrase_lab.extraction.candidates import PAIR, Candidates
-from paraphrase_lab.extraction.evaluation import assign_folds
-from paraphrase_lab.extraction.labelled import settled_pairs, with_similarities
-from paraphrase_lab.extraction.sampling import EACH, SIZE, draw_gold
-from paraphrase_lab.extraction.similarity import SYSTEMS
+from paraphrase_lab.extraction.gold import draw_gold, settled_pairs, with_similarities
 from paraphrase_lab.judging import CATEGORY, by_people, collect, conflicts, credit, gather, keys, report
 from paraphrase_lab.judging.collect import judged_keys
 from paraphrase_lab.judging.store import kind_by_name
-from paraphrase_lab.notebook.drawn import first_sample, keep_places, kept_places, search, to_pairs, to_places
-from paraphrase_lab.notebook.inputs import judgement_places, load_documents, shipped
+from paraphrase_lab.notebook.drawn import keep_places, kept_places, search, to_pairs, to_places
+from paraphrase_lab.notebook.inputs import judgement_places
 from paraphrase_lab.notebook.memo import remember
 from paraphrase_lab.notebook.recorder import Recorder
+from paraphrase_lab.wang import EACH, SIZE, SYSTEMS, assign_folds
 
 
 @dataclass(frozen=True)
@@ -116,14 +114,6 @@ def _further_pairs(
     """The pairs just drawn and those already judged, each with the place and half that it was first given."""
     kept = kept_places(folder)
     sources, wanted = [kept, to_places(drawn)], judged | set(keys(drawn, CATEGORY))
-    if unplaced := judged - set(kept.key):  # Version 0.1 kept no places, so its sample is looked up.
-        with warnings.catch_warnings(action="ignore", category=InputWarning):
-            as_then = load_documents(run.parameters.model_copy(update={"splitting": 1}))
-            files = shipped("labels", f"earlier-{run.corpus}.csv")
-            earlier = [Candidates(as_then).describe(read_labels(file, as_then)) for file in files]
-        if not earlier or not unplaced <= set(keys(earlier[0], CATEGORY)):
-            earlier.append(remember(first_sample, as_then, run.parameters.seed))
-        sources[1:1] = [places[places.key.isin(unplaced)] for places in map(to_places, earlier)]
     places = pd.concat(sources, ignore_index=True)
     places = places[places.key.isin(wanted)]
     if lost := wanted - set(to_pairs(places, documents).key):

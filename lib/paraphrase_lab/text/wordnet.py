@@ -50,12 +50,9 @@ class WordNet:
             for part in _ENDINGS
         }
 
-    def senses(self, word: str, part: str, corrected: bool = True) -> list[int]:
-        """The commonest sense of a word, and of its dictionary form: "glasses" are spectacles, and glass.
-
-        Not `corrected`, it is version 0.1's single sense, which only serves to find that version's sample.
-        """
-        if corrected and (word in _FUNCTION_WORDS or (part == "n" and word in _AUXILIARIES)):
+    def senses(self, word: str, part: str) -> list[int]:
+        """Return the commonest sense of a word, and of its base: "glasses" are spectacles, and glass."""
+        if word in _FUNCTION_WORDS or (part == "n" and word in _AUXILIARIES):
             return []
         first = self._first[part]
         irregular = self._irregular[part].get(word, [])
@@ -64,17 +61,18 @@ class WordNet:
         if word in first and (word in irregular or word.endswith("ss")):
             return [first[word]]  # "bed" and "boss" only look inflected
         own = [first[word]] if word in first else []
-        return (own + (bases if irregular else bases[:1]))[: None if corrected else 1]
+        return own + (bases if irregular else bases[:1])
 
     def first_sense(self, word: str, part: str) -> int | None:
-        """The commonest sense of a word, or else of its dictionary form."""
+        """Return the commonest sense of a word, or else of its dictionary form."""
         return next(iter(self.senses(word, part)), None)
 
     def hypernyms(self, sense: int) -> list[int]:
+        """Return the senses of which this one is a kind."""
         return self._hypernyms[self._starts[sense] : self._starts[sense + 1]].tolist()
 
     def climbs(self, sense: int, limit: float) -> dict[int, float]:
-        """The sense and its ancestors, each with the information lost in climbing to it, up to `limit`."""
+        """Return the sense and its ancestors, each with the information lost on the way, up to `limit`."""
         found, todo = {sense: 0.0}, [sense] if self.counts[sense] else []
         while todo:
             for above in self.hypernyms(todo.pop()):
@@ -90,10 +88,8 @@ def wordnet() -> WordNet:
     return WordNet()
 
 
-def word_similarities(
-    words: Sequence[str], *, cut: float = CUT, parts: str = "nv", corrected: bool = True
-) -> sparse.csr_array:
-    """W[i, j] = min(1, 1 / (IC(i) + IC(j) − 2 IC(lowest common ancestor))), or 0 if below `cut`.
+def word_similarities(words: Sequence[str], *, cut: float = CUT, parts: str = "nv") -> sparse.csr_array:
+    """Return W[i, j] = min(1, 1 / (IC(i) + IC(j) − 2 IC(lowest common ancestor))), or 0 if below `cut`.
 
     The denominator is the two climbs to the ancestor added up. So only words that meet within a short
     climb can pass the cut, and the other pairs are never looked at.
@@ -103,7 +99,7 @@ def word_similarities(
         (i, ancestor, lost)
         for i, word in enumerate(words)
         for part in parts
-        for sense in net.senses(word, part, corrected)
+        for sense in net.senses(word, part)
         for ancestor, lost in net.climbs(sense, limit).items()
     ]
     climbs += [(i, -1 - i, 0.0) for i in range(len(words))]  # Every word meets itself, in WordNet or not.

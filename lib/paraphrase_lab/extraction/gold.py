@@ -1,0 +1,86 @@
+"""The gold standard of a corpus: the rankings that `wang.sample_gold` takes, and one label for each pair."""
+
+from numbers import Integral
+
+import numpy as np
+import pandas as pd
+
+from paraphrase_lab import wang
+from paraphrase_lab.errors import InputError, TooSmall, require_choice
+from paraphrase_lab.extraction.candidates import PAIR, Candidates, require_columns
+from paraphrase_lab.extraction.filters import filtered_pairs
+from paraphrase_lab.extraction.similarity import encode
+from paraphrase_lab.judging.store import one_spelling, without_overruled
+from paraphrase_lab.judging.verdicts import settle
+from paraphrase_lab.text.digest import pair_digest, sentence_digest
+
+
+def draw_gold(
+    documents: pd.DataFrame, *, seed: int = 0, each: int = wang.EACH, language: str = "en"
+) -> pd.DataFrame:
+    """Return the pairs to label, with their texts, `origin` and `half`. No two have the same two sentences.
+
+    A larger `each` only adds pairs. `seed` chooses the random ones, by digests of their texts, so that an
+    added document displaces few of them.
+    """
+    if not isinstance(each, Integral) or not 1 <= each <= wang.MAX_EACH:
+        raise InputError(f"each is {each!r}; give a whole number from 1 to {wang.MAX_EACH}.")
+    candidates = Candidates(documents)
+    if not len(candidates):
+        raise TooSmall("There are no candidate pairs; give two documents of one topic, from different sides.")
+    texts = candidates.sentences.text.tolist()
+
+    ranked = {}
+    depth = len(wang.SYSTEMS) * wang.MAX_EACH + wang.EACH  # Enough even if the others take its best pairs
+    for system in wang.SYSTEMS:
+        ranked[system], _ = filtered_pairs(candidates, encode(texts, system, language=language), depth)
+    # The high bits of a product of two odd digests are as good as random.
+    tickets = np.array([int(pair_digest(f"{seed}", text)[1:], 16) * 16 + 1 for text in texts], np.uint64)
+    ranked["random"] = candidates.best(
+        lambda a, b: np.outer(tickets[a], tickets[b]) / 2.0**64, 100 * wang.SIZE
+    )
+
+    digests = [sentence_digest(text) for text in texts]
+    rankings: dict[str, list[str]] = {origin: [] for origin in ranked}
+    rows_of_key: dict[str, tuple[int, int]] = {}
+    for origin, (rows_a, rows_b, _) in ranked.items():
+        for a, b in zip(rows_a, rows_b, strict=True):
+            key = pair_digest(*sorted([digests[a], digests[b]]))
+            rankings[origin].append(key)
+            rows_of_key.setdefault(key, (a, b))
+
+    drawn = wang.sample_gold(rankings, each)
+    a, b = np.array([rows_of_key[key] for key in drawn.pop("key")]).T
+    return candidates.describe(candidates.table(a, b).join(drawn))
+
+
+def simulated_gold(pairs: pd.DataFrame, random: np.random.Generator) -> pd.DataFrame:
+    """Return a sample by the paper's recipe, with no filters, from pairs that have the systems' scores."""
+    shuffled = pairs.iloc[random.permutation(len(pairs))]
+    rankings = {system: np.argsort(-shuffled[system].to_numpy(), kind="stable") for system in wang.SYSTEMS}
+    rankings["random"] = random.permutation(len(pairs))
+    drawn = wang.sample_gold(rankings)
+    return shuffled.iloc[drawn.key].assign(origin=drawn.origin.to_numpy(), half=drawn.half.to_numpy())
+
+
+def settled_pairs(candidates: Candidates, labels: pd.DataFrame) -> pd.DataFrame:
+    """Return a row for each pair, with the label that `settle` lets stand. Open ties drop out."""
+    require_columns("labels", labels, [*PAIR, "label"], "get it from read_labels")
+    for label in labels.label.unique():
+        require_choice("A label", label, wang.LABELS)
+    table = candidates.describe(labels if "judge" in labels else labels.assign(judge=""))
+    table = one_spelling(table.assign(key=table.groupby(PAIR).ngroup()))
+    stands = table.key.map(settle(table.assign(value=table.label)))
+    agreeing = without_overruled(table[table.label == stands])
+    first_of_each = agreeing.sort_values(["key", "judge"]).drop_duplicates("key")
+    return first_of_each.drop(columns=["key", "judge"]).reset_index(drop=True)
+
+
+def with_similarities(documents: pd.DataFrame, pairs: pd.DataFrame, *, language: str = "en") -> pd.DataFrame:
+    """Return the pairs with a column for each of `wang.MEASURES`."""
+    candidates = Candidates(documents)
+    a, b = candidates.locate(pairs)
+    texts = candidates.sentences.text
+    return pairs.assign(
+        **{name: encode(texts, name, language=language).paired(a, b) for name in wang.MEASURES}
+    )
