@@ -123,6 +123,31 @@ def test_it_is_imported_only_when_asked_for_and_says_what_to_do_offline(tmp_path
     assert "InputError: Hugging Face did not deliver" in child.stderr.splitlines()[-1]
 
 
+def test_telemetry_is_off_before_onnxruntime_is_imported(monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    seen = {}
+
+    def record(name):
+        seen[name] = os.environ.get("ORT_DISABLE_TELEMETRY")
+        raise ImportError(name)
+
+    monkeypatch.setattr(minilm, "import_module", record)
+    with pytest.raises(InputError):
+        minilm.model_files()
+    assert seen == {"onnxruntime": "1"}
+
+
+def test_the_identity_follows_the_files_in_use(tmp_path, monkeypatch):
+    monkeypatch.delenv("PARAPHRASE_LAB_MINILM", raising=False)
+    identities = {minilm.identity()}
+    monkeypatch.setenv("PARAPHRASE_LAB_MINILM", str(tmp_path))
+    (tmp_path / "onnx").mkdir()
+    for name in minilm.FILES:
+        (tmp_path / name).write_text(name, encoding="utf-8")
+        identities.add(minilm.identity())
+    assert len(identities) == 3
+
+
 def test_a_saved_model_names_the_extra_that_it_needs(monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     with pytest.raises(InputError, match=r"paraphrase-lab\[embeddings\]"):

@@ -13,6 +13,7 @@ from paraphrase_lab.errors import InputError
 from paraphrase_lab.text.words import normalise
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 FILES = ("onnx/model.onnx", "tokenizer.json")  # The fp32 file: the int8 one depends on the rest of its batch.
 VARIABLE = "PARAPHRASE_LAB_MINILM"
 DIMENSIONS = 384
@@ -22,24 +23,36 @@ MAX_CHUNKS = 8
 
 
 def embed(texts: Sequence[str]) -> np.ndarray:
-    """A unit vector for each text: the mean of its tokens' vectors."""
+    """Return a unit vector for each text: the mean of its tokens' vectors."""
     return np.reshape([whole for whole, _ in embed_with_chunks(texts)], (len(texts), DIMENSIONS))
 
 
 def embed_with_chunks(texts: Sequence[str]) -> list[tuple[np.ndarray, np.ndarray]]:
-    """Each text's unit vector, and the mean vector of each of its chunks: even runs of about eight tokens."""
+    """Return each text's unit vector, and the mean vector of each of its chunks of about eight tokens."""
     from paraphrase_lab.compiled import in_threads  # `similarity` does not otherwise wait for numba.
 
     return in_threads(_model(*model_files()), map(normalise, texts))
 
 
 def checksum() -> str:
-    """The SHA-256 of the model file in use."""
+    """Return the SHA-256 of the model file in use."""
     return hashlib.sha256(model_files()[0].read_bytes()).hexdigest()
 
 
+def identity() -> str:
+    """Return a text that changes with the model in use, for a cache's key. It downloads nothing."""
+    folder = os.environ.get(VARIABLE)
+    if not folder:
+        return REVISION
+    paths = [Path(folder).expanduser() / name for name in FILES]
+    return " ".join(hashlib.sha256(path.read_bytes()).hexdigest() for path in paths if path.is_file())
+
+
 def model_files() -> list[Path]:
-    """From the folder in `PARAPHRASE_LAB_MINILM`, or else from Hugging Face."""
+    """Return the model's files, from the folder in `PARAPHRASE_LAB_MINILM` or else from Hugging Face."""
+    # Both report their use to their makers unless told not to, and onnxruntime reads this as it is imported.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
     try:
         for name in ("onnxruntime", "tokenizers", "huggingface_hub"):
             import_module(name)
@@ -60,7 +73,7 @@ def _downloaded() -> list[Path]:
     from huggingface_hub import hf_hub_download
 
     try:
-        return [Path(hf_hub_download(MODEL, name)) for name in FILES]
+        return [Path(hf_hub_download(MODEL, name, revision=REVISION)) for name in FILES]
     except OSError as error:
         raise InputError(
             f"Hugging Face did not deliver {MODEL}; go online, or set {VARIABLE} to a folder with its files."
@@ -84,7 +97,7 @@ def _model(weights: Path, vocabulary: Path) -> Callable[[str], tuple[np.ndarray,
 
     @lru_cache(maxsize=100_000)
     def vectors(text: str) -> tuple[np.ndarray, np.ndarray]:
-        """One sentence in one thread, so that neither its company nor the cores can change a digit."""
+        """Return one sentence's vectors. With no batch and one thread, nothing else can change a digit."""
         ids = np.array(
             [tokenizer.encode(text, padding=None, truncation=Truncation(MAX_TOKENS)).ids], np.int64
         )
