@@ -4,7 +4,7 @@ import pytest
 
 from paraphrase_lab import InputError, read_documents, similarity
 from paraphrase_lab.extraction.candidates import PAIR
-from paraphrase_lab.extraction.gold import draw_gold, simulated_gold
+from paraphrase_lab.extraction.gold import covers_whole_documents, draw_gold, simulated_gold
 from paraphrase_lab.wang import SYSTEMS, words
 
 
@@ -57,3 +57,18 @@ def test_a_simulated_sample_takes_each_systems_best():
     sample = simulated_gold(pairs, random)
     assert sample.index.is_unique and sample.groupby(["origin", "half"]).size().tolist() == [50] * 8
     assert all(set(pairs.nlargest(100, system).index) <= set(sample.index) for system in SYSTEMS)
+
+
+def test_listed_pairs_give_way_to_the_next_best(essays, gold):
+    swapped = gold.rename(columns={"text_a": "text_b", "text_b": "text_a"})
+    others = draw_gold(essays, without=swapped)
+    assert len(others) == 400 and others.merge(gold, on=["text_a", "text_b"]).empty
+
+
+def test_a_sample_is_told_from_whole_documents(essays, gold):
+    sentences = essays[["document", "sentence"]]
+    first, last = (sentences[sentences.document == name] for name in essays.document.iloc[[0, -1]])
+    every = first.add_suffix("_a").merge(last.add_suffix("_b"), how="cross")
+    assert covers_whole_documents(essays, every)
+    assert not covers_whole_documents(essays, every[::2])
+    assert not covers_whole_documents(essays, gold)

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from paraphrase_lab import InputError, similarity
+from paraphrase_lab import InputError, read_documents, similarity
 from paraphrase_lab.files import resource
 from paraphrase_lab.text.wordnet import word_similarities
 from paraphrase_lab.wang import MEASURES, words
@@ -105,3 +105,30 @@ def test_bad_arguments_are_named(a, options, message):
 def test_matrix_jcn_is_within_a_point_of_the_published_result_on_msrp(public):
     public("msrp")
     assert msrp() == pytest.approx({"accuracy": 74.1, "f1": 82.4}, abs=1)
+
+
+@pytest.mark.parametrize("measure", [*MEASURES, "lexical"])
+def test_a_word_broken_at_a_line_end_is_one_word(measure):
+    texts = {
+        "a": "School uniforms save fami-\nlies money, because care-\nfully dressed chil\u00ad\ndren need less.",
+        "b": "School uniforms save families money, because carefully dressed children need less.",
+    }
+    broken, whole = read_documents(pd.DataFrame({"document": list(texts), "text": list(texts.values())})).text
+    assert "fami- lies" in broken
+    scores = similarity([broken, whole], [whole], measure=measure)
+    assert scores[0, 0] == scores[1, 0]
+
+
+@pytest.mark.parametrize("text", ["pre- and post-war", "cars- human error", "a risk- potentially", "Oh- No"])
+def test_a_hyphen_for_a_dash_joins_nothing(text):
+    assert len(words(text)) == len(text.split())
+
+
+def test_japanese_is_cut_into_words_and_is_never_taken_for_english():
+    a, b = ["窓を開けてください。"], ["窓を閉めてください。", "今日は晴れ。"]
+    assert words(a[0], language="ja") == ["窓", "を", "開け", "て", "ください"]
+    assert similarity(a, b, measure="matrix_jcn", language="ja").tolist() == [[0.8, 0]]
+    with pytest.raises(InputError, match="language is 'en'"):
+        similarity(a, b)
+    with pytest.raises(InputError, match="only English"):
+        similarity(a, b, measure="minilm", language="ja")

@@ -20,6 +20,7 @@ from scipy import sparse
 
 from paraphrase_lab.errors import TooSmall
 from paraphrase_lab.estimates import Bootstrap
+from paraphrase_lab.text.broken_words import join_broken_words
 from paraphrase_lab.text.digest import sentence_digest
 from paraphrase_lab.text.vectors import (
     Vectors,
@@ -123,7 +124,8 @@ LONGEST_NGRAM = 4
 
 def words(text: str, *, language: str = "en") -> list[str]:
     """Return the words that the similarities see: in lower case, and without punctuation."""
-    spaced = " ".join(tokenize(text, language=language))
+    whole = join_broken_words(text, language=language)
+    spaced = " ".join(tokenize(whole, language=language))
     tokens = spaced.lower().replace("’", "'").split()
     return [token for token in tokens if token[0].isalnum()]
 

@@ -16,12 +16,17 @@ from paraphrase_lab.text.digest import pair_digest, sentence_digest
 
 
 def draw_gold(
-    documents: pd.DataFrame, *, seed: int = 0, each: int = wang.EACH, language: str = "en"
+    documents: pd.DataFrame,
+    *,
+    seed: int = 0,
+    each: int = wang.EACH,
+    language: str = "en",
+    without: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
     """Return the pairs to label, with their texts, `origin` and `half`. No two have the same two sentences.
 
     A larger `each` only adds pairs. `seed` chooses the random ones, by digests of their texts, so that an
-    added document displaces few of them.
+    added document displaces few of them. Pairs of the same `text_a` and `text_b` as in `without` are skipped.
     """
     if not isinstance(each, Integral) or not 1 <= each <= wang.MAX_EACH:
         raise InputError(f"each is {each!r}; give a whole number from 1 to {wang.MAX_EACH}.")
@@ -30,8 +35,13 @@ def draw_gold(
         raise TooSmall("There are no candidate pairs; give two documents of one topic, from different sides.")
     texts = candidates.sentences.text.tolist()
 
+    skipped = set()
+    if without is not None:
+        skipped = set(map(_key, without.text_a.map(sentence_digest), without.text_b.map(sentence_digest)))
+
     ranked = {}
-    depth = len(wang.SYSTEMS) * wang.MAX_EACH + wang.EACH  # Enough even if the others take its best pairs
+    # Deep enough for a system even if the others take all its best pairs.
+    depth = len(wang.SYSTEMS) * wang.MAX_EACH + wang.EACH + len(skipped)
     for system in wang.SYSTEMS:
         ranked[system], _ = filtered_pairs(candidates, encode(texts, system, language=language), depth)
     # The high bits of a product of two odd digests are as good as random.
@@ -45,13 +55,18 @@ def draw_gold(
     rows_of_key: dict[str, tuple[int, int]] = {}
     for origin, (rows_a, rows_b, _) in ranked.items():
         for a, b in zip(rows_a, rows_b, strict=True):
-            key = pair_digest(*sorted([digests[a], digests[b]]))
-            rankings[origin].append(key)
-            rows_of_key.setdefault(key, (a, b))
+            key = _key(digests[a], digests[b])
+            if key not in skipped:
+                rankings[origin].append(key)
+                rows_of_key.setdefault(key, (a, b))
 
     drawn = wang.sample_gold(rankings, each)
-    a, b = np.array([rows_of_key[key] for key in drawn.pop("key")]).T
+    a, b = np.array([rows_of_key[key] for key in drawn.pop("key")], int).reshape(-1, 2).T
     return candidates.describe(candidates.table(a, b).join(drawn))
+
+
+def _key(first_digest: str, second_digest: str) -> str:
+    return pair_digest(*sorted([first_digest, second_digest]))
 
 
 def simulated_gold(pairs: pd.DataFrame, random: np.random.Generator) -> pd.DataFrame:
@@ -74,6 +89,18 @@ def settled_pairs(candidates: Candidates, labels: pd.DataFrame) -> pd.DataFrame:
     agreeing = without_overruled(table[table.label == stands])
     first_of_each = agreeing.sort_values(["key", "judge"]).drop_duplicates("key")
     return first_of_each.drop(columns=["key", "judge"]).reset_index(drop=True)
+
+
+def covers_whole_documents(documents: pd.DataFrame, pairs: pd.DataFrame) -> bool:
+    """Return whether the labels are no sample, but cover the pairs of documents that they touch.
+
+    Nine tenths of those documents' sentence pairs will do, since judges leave a few open.
+    """
+    lengths = documents.document.value_counts()
+    distinct = pairs.drop_duplicates(PAIR)
+    touched = distinct.drop_duplicates(["document_a", "document_b"])
+    possible = (touched.document_a.map(lengths) * touched.document_b.map(lengths)).sum()
+    return bool(len(distinct) and len(distinct) >= 0.9 * possible)
 
 
 def with_similarities(documents: pd.DataFrame, pairs: pd.DataFrame, *, language: str = "en") -> pd.DataFrame:

@@ -12,7 +12,9 @@ from scipy import sparse
 from paraphrase_lab import wang
 from paraphrase_lab.errors import InputError, require_choice
 from paraphrase_lab.extraction.minilm import embed
+from paraphrase_lab.text.broken_words import join_broken_words
 from paraphrase_lab.text.vectors import Vectors, count_terms
+from paraphrase_lab.text.words import check_language, language_mismatch
 
 ALL_MEASURES = (*wang.MEASURES, "lexical", "minilm", "hybrid")  # The last two need the extra `embeddings`.
 Function = Callable[[list[str], list[str]], ArrayLike]
@@ -105,7 +107,8 @@ def similarity(
     """Return a matrix with the similarity of each sentence of `a` to each of `b`.
 
     `measure` is a name, or a function from two lists of sentences to such a matrix. IDF comes from
-    `background`, or else from `a` and `b`. `language` says how to cut the sentences into words.
+    `background`, or else from `a` and `b`. `language` says how to cut the sentences into words. WordNet is
+    English, so in another language the Jcn measures match identical words and no synonyms.
     """
     if any(isinstance(sentences, str) for sentences in (a, b, background)):
         raise InputError("similarity takes lists of sentences; put a single sentence in [brackets].")
@@ -122,9 +125,12 @@ def encode(
     if callable(measure):
         return Texts(np.array(texts, dtype=object), measure)
     require_choice("measure", measure, ALL_MEASURES)
-    if measure == "minilm":
-        return cosines(embed(texts))
+    language = check_language(language)
+    if measure in ("minilm", "hybrid") and language != "en":
+        raise InputError(f"MiniLM reads only English, not {language!r}; use the measure 'lexical'.")
     sentences = [wang.words(text, language=language) for text in texts]
+    if mismatch := language_mismatch(texts, language):
+        raise InputError(mismatch)
     others = None if background is None else list(background)
     known = None if others is None else [wang.words(text, language=language) for text in others]
     if measure == "tfidf":
@@ -137,8 +143,10 @@ def encode(
         return wang.matched_jcn(sentences)
     if measure == "lexical":
         return Mean((wang.tfidf(sentences, known), letter_tfidf(sentences, known)))
-    vectors = embed(texts)
-    corpus = embed(others) if others else vectors
+    vectors = embed([join_broken_words(text) for text in texts])
+    if measure == "minilm":
+        return cosines(vectors)
+    corpus = embed([join_broken_words(text) for text in others]) if others else vectors
     meaning = Mean((cosines(vectors), cosines(centred(vectors, corpus))))
     return Mean((meaning, letter_tfidf(sentences, known)))
 
