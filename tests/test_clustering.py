@@ -11,10 +11,9 @@ from hypothesis import strategies as st
 from joblib import parallel_config
 
 from paraphrase_lab import InputError, make_pairs, read_groups
+from paraphrase_lab.finch import FIGURE_1, build_tree, build_trees, clusters, pair_up
 from paraphrase_lab.plots.clustering import dendrogram
-from paraphrase_lab.shortening.clustering import build_tree
-from paraphrase_lab.shortening.pairs import build_trees, pair_up, resolve_threshold
-from paraphrase_lab.shortening.paper import FIGURE_1
+from paraphrase_lab.shortening.pairs import resolve_threshold
 from paraphrase_lab.shortening.splits import split_development, split_groups
 
 sentence = st.lists(st.sampled_from("abcd"), min_size=1, max_size=7).map(" ".join)
@@ -74,8 +73,8 @@ def test_shuffled_rows_give_the_same_pairs(texts, random):
 
 def test_thousands_of_one_word_variants_cluster_and_plot():
     tree = build_tree([f"call w{n} now" for n in range(3000)], "en")
-    assert [len(cluster) for cluster in tree.clusters(2)] == [3000]
-    assert len(tree.clusters(1)) == 3000
+    assert [len(cluster) for cluster in clusters(tree, 2)] == [3000]
+    assert len(clusters(tree, 1)) == 3000
     dendrogram(tree, 2, "deep").savefig(io.BytesIO())
 
 

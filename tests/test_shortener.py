@@ -13,22 +13,21 @@ from hypothesis import strategies as st
 from paraphrase_lab import InputError, Shortener, make_pairs, read_groups, tokenize
 from paraphrase_lab.errors import InputWarning, TooSmall
 from paraphrase_lab.files import save_model
+from paraphrase_lab.finch import build_trees, compression, members
 from paraphrase_lab.plots.widgets import shortening_widget
 from paraphrase_lab.shortening.guards import essentials, strands_particle
 from paraphrase_lab.shortening.measures import (
-    compression,
     delete_at_random,
     measure,
     measure_each,
     sentence_measures,
 )
-from paraphrase_lab.shortening.models import METHODS
-from paraphrase_lab.shortening.pairs import build_trees, candidate_thresholds, members
+from paraphrase_lab.shortening.pairs import candidate_thresholds, try_thresholds
 from paraphrase_lab.shortening.splits import split_development, split_groups, without_held_out
-from paraphrase_lab.shortening.thresholds import try_thresholds
 from paraphrase_lab.smt.rendering import fixed_words, render
 from paraphrase_lab.text.words import analyse
 
+METHODS = ("ibm4", "bigram", "phrase")
 FORMATS = Path(__file__).with_name("formats")
 
 
@@ -293,7 +292,8 @@ def test_measures_by_hand():
 def test_a_read_only_install_runs(tmp_path):
     # As root, permissions forbid nothing, so leave numba only a place to cache that cannot apply.
     code = (
-        "from paraphrase_lab.shortening import search, train_language_model;"
+        "from paraphrase_lab.smt import search;"
+        "from paraphrase_lab.smt.language_model import train_language_model;"
         "print(int(train_language_model(['a']).probability('a') > 0), type(search.advance._cache).__name__)"
     )
     environment = {**os.environ, "NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"}

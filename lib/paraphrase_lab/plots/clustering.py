@@ -10,8 +10,8 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from paraphrase_lab.finch import Tree, cut
 from paraphrase_lab.plots.theme import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, WIDTH, new_figure
-from paraphrase_lab.shortening.clustering import Tree
 
 _MOST_LABELS = 60
 
@@ -19,25 +19,25 @@ _MOST_LABELS = 60
 def dendrogram(tree: Tree, threshold: float, title: str) -> Figure:
     """Each cluster in a colour, with a dot at its cut. SciPy's own drawing overflows on a deep tree."""
     n = len(tree.sentences)
-    order = tree.cut(0)
+    order = cut(tree, 0)
     row = np.zeros(2 * n - 1)
     row[order] = np.arange(n)
-    height = np.append(np.zeros(n), tree.merges[:, 2])
+    height = np.array(tree.height)
     for node in range(n, 2 * n - 1):
-        row[node] = row[tree.children(node)].mean()
-    taken, colour, shortest = [node for node in tree.cut(threshold) if node >= n], [GREY] * len(row), set()
+        row[node] = row[list(tree.children[node])].mean()
+    taken, colour, shortest = [node for node in cut(tree, threshold) if node >= n], [GREY] * len(row), set()
     for node, shade in zip(taken, cycle([BLUE, RED, GREEN, PURPLE]), strict=False):
         shortest.add(tree.leaves(node)[0])
         below = [node]
         for each in below:
             colour[each] = shade
-            below += tree.children(each)
+            below += tree.children[each]
     labelled = n <= _MOST_LABELS
     figure, axes = new_figure(title, size=(WIDTH, 1.9 + 0.3 * n if labelled else 5))
     brackets = [
         [(height[a], row[a]), (height[node], row[a]), (height[node], row[b]), (height[b], row[b])]
         for node in range(n, 2 * n - 1)
-        for a, b in [tree.children(node)]
+        for a, b in [tree.children[node]]
     ]
     axes.add_collection(LineCollection(brackets, colors=colour[n:], linewidths=1.5 if labelled else 0.5))
     label = f"cut: mean distance inside is below {threshold:g}" + (

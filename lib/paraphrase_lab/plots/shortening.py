@@ -10,8 +10,8 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from paraphrase_lab.finch import COMPRESSION_BY_LENGTH, TABLE_1
 from paraphrase_lab.plots.theme import BLUE, GREEN, SKY, SYSTEM_COLOURS, WIDTH, new_figure
-from paraphrase_lab.shortening.paper import COMPRESSION_BY_LENGTH, TABLE_1
 
 
 def _error_bars(table: pd.DataFrame, centre: str = "value") -> list[pd.Series]:

@@ -7,14 +7,12 @@ from unicodedata import category
 import numpy as np
 import pandas as pd
 
+from paraphrase_lab import finch
 from paraphrase_lab.estimates import Bootstrap, estimate
 from paraphrase_lab.judging import ADEQUACY, keys
 from paraphrase_lab.shortening.measures import measure
-from paraphrase_lab.shortening.models import model_language, model_translation
-from paraphrase_lab.shortening.pairs import members
 from paraphrase_lab.shortening.shortener import Shortener
 from paraphrase_lab.shortening.splits import shuffled
-from paraphrase_lab.shortening.tuning import WEIGHTS
 from paraphrase_lab.smt.alignment_kernels import FLOOR
 from paraphrase_lab.smt.channel import build_channel
 from paraphrase_lab.text.words import count_words, normalise
@@ -90,15 +88,19 @@ def from_counts(
     counts: Mapping[tuple[str, str], float], pairs: pd.DataFrame, groups: pd.DataFrame, language: str = "ja"
 ) -> Shortener:
     """`Shortener.from_pairs`, with t(long | short) made from your own counts of (short, long). NULL is ""."""
-    model = model_translation(pairs, language)
+    model = finch.train_translation(pairs, language)
     entries = zip(model.given, model.generated, strict=True)
     own = np.array([counts.get((model.words[e], model.words[f]), 0) for e, f in entries]).clip(FLOOR)
     tables = model.tables._replace(translation=own / np.bincount(model.given, own)[model.given])
-    channel = build_channel(replace(model, tables=tables, counts=own), model_language(groups, language))
-    return Shortener("ibm4", language, channel, WEIGHTS["ibm4"])
+    channel = build_channel(
+        replace(model, tables=tables, counts=own), finch.train_language_model(groups, language)
+    )
+    return Shortener("ibm4", language, channel, finch.SMT_WEIGHTS)
 
 
 def thinned(groups: pd.DataFrame, size: int, seed: int = 0) -> pd.DataFrame:
     """At most `size` random sentences of each group, where several models must train in a short time."""
-    kept = [text for texts in members(groups).values() for text in shuffled(texts, seed, "thinning")[:size]]
+    kept = [
+        text for texts in finch.members(groups).values() for text in shuffled(texts, seed, "thinning")[:size]
+    ]
     return groups[groups["text"].isin(kept)]

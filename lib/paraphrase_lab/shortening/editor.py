@@ -15,19 +15,20 @@ from paraphrase_lab.text.words import tokenizer
 @dataclass(frozen=True)
 class Editor:
     model: EditModel
+    style: str = "keep"
     dial, ends = "bar", (0.0, 1.0)  # The confidence that an edit needs, and its range
 
-    def output(self, text: str, weights: Weights, style: str) -> str:
-        return self.model.shorten(text, bar=weights["bar"], style=style)
+    def output(self, text: str, weights: Weights) -> str:
+        return self.model.shorten(text, bar=weights["bar"], style=self.style)
 
     def outputs(self, texts: Sequence[str]) -> Callable[[Weights], list[str]]:
-        return lambda weights: [self.output(text, weights, "keep") for text in texts]
+        return lambda weights: [self.output(text, weights) for text in texts]
 
-    def nbest(self, text: str, weights: Weights, style: str, unchanged: bool, n: int) -> pd.DataFrame:
+    def nbest(self, text: str, weights: Weights, unchanged: bool, n: int) -> pd.DataFrame:
         """All the edits, then fewer. Each earns its confidence and pays the bar."""
         bar = weights["bar"]
         choices: list[list[Edit]] = [[]]
-        for edit in [] if unchanged else self.model.edits(text, bar=bar, style=style):
+        for edit in [] if unchanged else self.model.edits(text, bar=bar, style=self.style):
             choices = [[*chosen, edit] for chosen in choices] + choices
             choices = sorted(choices, key=lambda chosen: -sum(each.confidence - bar for each in chosen))[:n]
         rows = [(apply_edits(text, c), sum(edit.confidence for edit in c), -bar * len(c)) for c in choices]
@@ -35,8 +36,8 @@ class Editor:
         table.insert(1, "score", table["confidence"] + table["bar"])
         return table.drop_duplicates("text", ignore_index=True)
 
-    def explain(self, text: str, weights: Weights, style: str, unchanged: bool) -> pd.DataFrame:
-        edits = [] if unchanged else self.model.edits(text, bar=weights["bar"], style=style)
+    def explain(self, text: str, weights: Weights, unchanged: bool) -> pd.DataFrame:
+        edits = [] if unchanged else self.model.edits(text, bar=weights["bar"], style=self.style)
         words, pieces, place = tokenizer(self.model.language), [], 0
         for edit in [*edits, Edit(len(text), len(text), "", 0.0, "")]:
             kept, place = words(text[place : edit.start]), edit.end

@@ -19,11 +19,6 @@ from paraphrase_lab.text.words import (
 )
 
 
-def compression(sources: Sequence[str], outputs: Sequence[str], language: str = "ja") -> float:
-    """1 − output words / source words, over all the sentences."""
-    return 1 - count_words(outputs, language) / count_words(sources, language)
-
-
 def chrf(outputs: Sequence[str], references: Sequence[str]) -> float:
     """sacrebleu's corpus chrF with its defaults (character 1- to 6-grams, β = 2), from 0 to 100."""
     return CHRF().corpus_score(list(outputs), [list(references)]).score

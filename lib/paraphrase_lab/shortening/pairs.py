@@ -1,58 +1,39 @@
-"""Finch §4: pair each sentence with the shortest of its cluster."""
+"""Training pairs for a user's groups, and the thresholds that `cluster_threshold` names."""
 
 import math
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from numbers import Real
+import warnings
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
+from rapidfuzz.fuzz import ratio
+from rapidfuzz.process import cdist
 
-from paraphrase_lab.compiled import without_collecting
-from paraphrase_lab.corpora.groups import read_groups
-from paraphrase_lab.errors import InputError, TooSmall
-from paraphrase_lab.progress import progress
-from paraphrase_lab.shortening.clustering import Tree, build_tree
+from paraphrase_lab import finch
+from paraphrase_lab.errors import InputWarning, TooSmall
+from paraphrase_lab.finch import Tree, members
+from paraphrase_lab.shortening.checks import check_groups, check_threshold
+from paraphrase_lab.shortening.splits import shuffled, split_development, without_figure_1
 from paraphrase_lab.smt.schedule import SCHEDULE
-from paraphrase_lab.text.words import check_language
+from paraphrase_lab.text.words import check_language, count_words
 
-KEPT_BY_AUTO = 0.95
+_TRAINING_SENTENCES = 6000
+_DEVELOPMENT_SENTENCES = 150
 
 
 def make_pairs(
     groups: pd.DataFrame, *, cluster_threshold: float | str = "auto", language: str = "ja", seed: int = 0
 ) -> pd.DataFrame:
-    """Training pairs: group, long, short. The threshold is a number, "auto", "tuned" or "none"."""
-    trees = build_trees(as_groups(groups), language)
-    return pair_up(trees, resolve_threshold(trees, cluster_threshold, language, seed))[
-        ["group", "long", "short"]
-    ]
+    """Return the training pairs of Finch §4, with the columns `group`, `long` and `short`.
 
-
-def as_groups(groups: pd.DataFrame) -> pd.DataFrame:
-    """A table of groups as it is; a name, a path or a table with other headings is read first."""
-    ready = isinstance(groups, pd.DataFrame) and {"group", "text"} <= set(groups.columns)
-    return groups if ready and not groups[["group", "text"]].isna().any(axis=None) else read_groups(groups)
-
-
-@without_collecting()
-def members(groups: pd.DataFrame) -> dict[str, list[str]]:
-    """Each group's distinct sentences, in an order that the text alone decides."""
-    found = defaultdict(list)
-    for text, group in zip(groups["text"].tolist(), groups["group"].tolist(), strict=True):
-        found[group].append(text)
-    ordered = sorted((min(texts), group, sorted(set(texts))) for group, texts in found.items())
-    return {group: texts for _, group, texts in ordered}
-
-
-@without_collecting()
-def build_trees(groups: pd.DataFrame, language: str = "ja") -> dict[str, Tree]:
-    """The dendrogram of each group of two or more. joblib's backend decides where they are built."""
-    check_language(language)
-    several = {group: texts for group, texts in members(groups).items() if len(texts) > 1}
-    jobs = (delayed(build_tree)(texts, language) for texts in progress(several.values(), "Clustering"))
-    return dict(zip(several, Parallel()(jobs), strict=True))
+    `groups` is a table from `read_groups`. `cluster_threshold` is an average edit distance, or "auto" for
+    the one that fits the paper's clues, "tuned" for the best on development groups, or "none".
+    """
+    language = check_language(language)
+    check_groups(groups)
+    trees = finch.build_trees(groups, language)
+    threshold = resolve_threshold(trees, cluster_threshold, language, seed)
+    return finch.pair_up(trees, threshold)[["group", "long", "short"]]
 
 
 def resolve_threshold(
@@ -62,25 +43,47 @@ def resolve_threshold(
     seed: int = 0,
     schedule: str = SCHEDULE,
 ) -> float:
-    """The threshold as a number. "auto" is the smallest whole number that keeps 95% of the possible pairs.
+    """Return `cluster_threshold` as a number, which is infinite for no clustering.
 
     "tuned" does best on the development groups among `trees`, so leave test groups out of those.
     """
-    if threshold == "tuned":
-        from paraphrase_lab.shortening.thresholds import try_thresholds  # It trains on this module's pairs.
-
-        likeness = try_thresholds(trees, language, seed, schedule)
-        return max(likeness, key=likeness.__getitem__, default=math.inf)
+    check_threshold(threshold)
+    if threshold == "auto":
+        return finch.auto_threshold(trees)
     if threshold == "none":
         return math.inf
-    if threshold == "auto":
-        needed = sorted(each for tree in trees.values() for each in tree.joined_above())
-        return math.floor(needed[math.ceil(KEPT_BY_AUTO * len(needed)) - 1]) + 1 if needed else 1
-    if isinstance(threshold, bool) or not isinstance(threshold, Real) or not float(threshold) > 0:
-        raise InputError(
-            f"cluster_threshold is {threshold!r}; give a number above 0, 'auto', 'tuned' or 'none'."
-        )
+    if threshold == "tuned":
+        scores = try_thresholds(trees, language, seed, schedule)
+        return max(scores, key=scores.__getitem__, default=math.inf)
     return float(threshold)
+
+
+def training_pairs(
+    trees: Mapping[str, Tree], threshold: float, *, pair_cluster: Callable = finch.pair_cluster
+) -> pd.DataFrame:
+    """Return `finch.pair_up`'s pairs, for a step that cannot go on without any."""
+    if not trees:
+        raise TooSmall("No group has two sentences, so there is nothing to pair; check the group column.")
+    pairs = finch.pair_up(trees, threshold, pair_cluster=pair_cluster)
+    if pairs.empty:
+        raise TooSmall(
+            f"cluster_threshold {threshold:g} leaves no pair of sentences; raise it, or use 'auto'."
+        )
+    return pairs
+
+
+def sweep_threshold(trees: Mapping[str, Tree], thresholds: Sequence[float]) -> pd.DataFrame:
+    """Return for each threshold its `pairs`, the share of possible ones `kept`, and their `compression`."""
+    possible = finch.harvest(trees, math.inf).pairs
+    rows = {}
+    for threshold in thresholds:
+        pairs, compression = finch.harvest(trees, threshold)
+        rows[threshold] = {
+            "pairs": pairs,
+            "kept": pairs / possible,
+            "compression": compression if pairs else math.nan,
+        }
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("threshold")
 
 
 def candidate_thresholds(trees: Mapping[str, Tree]) -> list[float]:
@@ -92,34 +95,33 @@ def candidate_thresholds(trees: Mapping[str, Tree]) -> list[float]:
     return sorted({max(1.5, round(2 * share * typical) / 2) for share in (0.4, 0.6, 0.8, 1)})
 
 
-@without_collecting()
-def pair_up(trees: Mapping[str, Tree], threshold: float) -> pd.DataFrame:
-    rows = [
-        (group, tree.sentences[other], tree.sentences[shortest], tree.lengths[other], tree.lengths[shortest])
-        for group, tree in trees.items()
-        for shortest, *others in tree.clusters(threshold)
-        for other in others
+def try_thresholds(
+    trees: Mapping[str, Tree], language: str = "ja", seed: int = 0, schedule: str = SCHEDULE
+) -> dict[float, float]:
+    """For each candidate and for no clustering, how near Model 4's outputs come to what people wrote."""
+    rows = [(group, text) for group, tree in trees.items() for text in tree.sentences]
+    groups = without_figure_1(pd.DataFrame(rows, columns=["group", "text"]))
+    training, development = split_development(groups, language, seed)
+    sample = training[training["text"].isin(shuffled(training["text"], seed, "trial")[:_TRAINING_SENTENCES])]
+    development = development.head(_DEVELOPMENT_SENTENCES)
+    sources = development["source"].tolist()
+    held = members(groups[groups["group"].isin(development["group"])])
+    human = finch.compression(sources, development["reference"].tolist(), language)
+    target = finch.target_compression("SMT", human)
+    shorter = [
+        [text for text in held[group] if count_words([text], language) < count_words([source], language)]
+        for group, source in zip(development["group"], sources, strict=True)
     ]
-    return pd.DataFrame(rows, columns=["group", "long", "short", "long_words", "short_words"])
-
-
-def training_pairs(trees: Mapping[str, Tree], threshold: float) -> pd.DataFrame:
-    """`pair_up`, for a step that cannot go on without pairs."""
-    pairs = pair_up(trees, threshold)
-    if not trees:
-        raise TooSmall("No group has two sentences, so there is nothing to pair; check the group column.")
-    if pairs.empty:
-        raise TooSmall(
-            f"cluster_threshold {threshold:g} leaves no pair of sentences; raise it, or use 'auto'."
-        )
-    return pairs
-
-
-def sweep_threshold(trees: Mapping[str, Tree], thresholds: Sequence[float]) -> pd.DataFrame:
-    """For each threshold, the share of the possible pairs that it keeps, and their compression."""
-    rows, possible = {}, sum(len(tree.sentences) - 1 for tree in trees.values())
-    for threshold in thresholds:
-        pairs = pair_up(trees, threshold)
-        shortening = 1 - pairs["short_words"].sum() / pairs["long_words"].sum() if len(pairs) else math.nan
-        rows[threshold] = {"pairs": len(pairs), "kept": len(pairs) / possible, "compression": shortening}
-    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("threshold")
+    likeness = {}
+    for threshold in [*candidate_thresholds(trees), math.inf]:
+        pairs = without_figure_1(finch.pair_up(trees, threshold), "short")
+        pairs = pairs.merge(sample, left_on=["group", "long"], right_on=["group", "text"])
+        if len(pairs):
+            with warnings.catch_warnings():  # They would be about the sample, not about the user's job.
+                warnings.simplefilter("ignore", InputWarning)
+                model = finch.train_smt(pairs, sample, language, schedule=schedule)
+            outputs = zip(finch.shorten_by(target, model, sources, language), shorter, strict=True)
+            likeness[threshold] = float(
+                np.mean([cdist([o], texts, scorer=ratio).max() for o, texts in outputs])
+            )
+    return likeness

@@ -1,7 +1,7 @@
 """The phrase-based shortener's options: every rule that fits a sentence and keeps what must be kept."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -24,7 +24,7 @@ from paraphrase_lab.shortening.rules import (
 )
 from paraphrase_lab.shortening.splits import shuffled
 from paraphrase_lab.smt.channel import COPY_PRIOR
-from paraphrase_lab.smt.decoder import Options, build_options
+from paraphrase_lab.smt.decoder import Options, Path, Weights, build_options, edits_by_gain, with_copies
 from paraphrase_lab.smt.language_model import LanguageModel, train_language_model
 from paraphrase_lab.smt.phrases import symmetric_alignment
 from paraphrase_lab.smt.search import START, UNKNOWN
@@ -130,6 +130,16 @@ class PhraseModel:
         ]
         allowed = {*pairwise(had), *pairwise([BEGINNING_TAG, *known])}
         return unseen <= allowed and essentials(source) == essentials(output)
+
+    def fallback(
+        self, options: Options, path: Path, weights: Weights, acceptable: Callable[[Path], bool]
+    ) -> Path:
+        """Return as many of a refused path's edits as are acceptable together; empty if none is."""
+        edits: Path = []
+        for edit in edits_by_gain(options, path, weights):  # Singly, since sound edits can clash.
+            if acceptable(with_copies(options, [*edits, edit])):
+                edits.append(edit)
+        return with_copies(options, edits) if edits else []
 
     def _unseen_joins(self, tags: Sequence[str]) -> set[tuple[str, str]]:
         return set(pairwise(tags)) - self._joins if self.tags else set()

@@ -1,39 +1,48 @@
 """A trained sentence shortener: one model, its weights, and the length weight for each compression."""
 
+import inspect
 import math
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path as FilePath
 
 import numpy as np
 import pandas as pd
 
-from paraphrase_lab.compiled import without_collecting
+from paraphrase_lab import finch
 from paraphrase_lab.errors import InputError, InputWarning, require_choice
 from paraphrase_lab.progress import progress
-from paraphrase_lab.shortening import measures, storage
-from paraphrase_lab.shortening.checks import check_compression, checked_sentences, checked_words
+from paraphrase_lab.shortening import storage
+from paraphrase_lab.shortening.checks import (
+    check_compression,
+    check_groups,
+    check_has_words,
+    checked_sentences,
+)
 from paraphrase_lab.shortening.editor import Editor
-from paraphrase_lab.shortening.edits import STYLES, EditModel, train_edits
-from paraphrase_lab.shortening.models import METHODS, Model, model_language, model_translation, train_model
-from paraphrase_lab.shortening.pairs import as_groups, build_trees, resolve_threshold
-from paraphrase_lab.shortening.searcher import Prepared, Searcher
-from paraphrase_lab.shortening.splits import split_development, without_held_out
-from paraphrase_lab.shortening.tuning import SHARE_OF_REFERENCE, WEIGHTS, Calibration, calibrate, tune_phrase
-from paraphrase_lab.smt.channel import COPY_PRIOR, build_channel
+from paraphrase_lab.shortening.edits import STYLES, EditModel
+from paraphrase_lab.shortening.training import AIMING_SENTENCES, TRAINERS
+from paraphrase_lab.smt.calibration import Calibration, calibrate
+from paraphrase_lab.smt.channel import COPY_PRIOR
 from paraphrase_lab.smt.decoder import Path, Weights
 from paraphrase_lab.smt.schedule import SCHEDULE
+from paraphrase_lab.smt.searcher import Model, Prepared, Searcher
 from paraphrase_lab.text.words import check_language, count_words, language_mismatch
 
-_AIMING_SENTENCES = 250
-_BARS = [tenths / 10 for tenths in range(11)]
 _UNCALIBRATED = Calibration([0.0], [0.0])
+
+
+def arguments_of(method: str) -> set[str]:
+    """Return the names of the arguments of `Shortener.train` that a method uses."""
+    require_choice("method", method, TRAINERS)
+    return set(inspect.signature(TRAINERS[method]).parameters)
 
 
 @dataclass(frozen=True)
 class Shortener:
+    """A trained sentence shortener. Make one with `train` or `load`, and use it with `shorten`."""
+
     method: str
     language: str
     model: Model | EditModel
@@ -53,33 +62,32 @@ class Shortener:
         seed: int = 0,
         schedule: str = SCHEDULE,
         text: Iterable[str] | pd.DataFrame | None = None,
+        edit_distances: Callable = finch.edit_distances,
+        pair_cluster: Callable = finch.pair_cluster,
     ) -> "Shortener":
-        """Train on nine tenths of the groups, and set the weights on the rest.
+        """Return a shortener trained on nine tenths of the groups, with its weights set on the rest.
 
-        `text` is further sentences, or a table of groups, for the language model of "ibm4" and "bigram".
+        `groups` is a table from `read_groups`. `method` is "edits", our own and the one to use; "ibm4", the
+        paper's system; "bigram", its baseline; or "phrase", a phrase-based system.
+
+        "ibm4" and "phrase" take `cluster_threshold` and `schedule`. "ibm4" and "bigram" take `text`, which is
+        further sentences or groups for the language model. "ibm4" takes `edit_distances` and `pair_cluster`,
+        which replace those steps of `finch`.
         """
-        require_choice("method", method, (*METHODS, "edits"))
-        language, groups = check_language(language), as_groups(groups)
+        used = arguments_of(method)
+        language = check_language(language)
+        check_groups(groups)
         if mismatch := language_mismatch(groups["text"].tolist(), language):
             warnings.warn(mismatch, InputWarning, stacklevel=2)
-        training, development = split_development(groups, language, seed)
-        if method == "edits":
-            edits = train_edits(training, language)
-            draft = cls(method, language, edits, {"bar": edits.default_bar})
-            reached = cache(draft._compression_at(development["source"].tolist()[:_AIMING_SENTENCES]))
-            curve = Calibration(_BARS, list(map(reached, _BARS)))
-            return replace(draft, calibration=curve, compression=reached(edits.default_bar))
-        trees, threshold = {}, None
-        if method != "bigram":
-            every = build_trees(groups if cluster_threshold == "tuned" else training, language)
-            names = set(training["group"].tolist())
-            trees = {group: tree for group, tree in every.items() if group in names}
-            threshold = resolve_threshold(every, cluster_threshold, language, seed, schedule)
-        further = None if text is None else without_held_out(text, groups, training)
-        model = train_model(
-            training, method, language, threshold or "none", seed, schedule, trees=trees, text=further
-        )
-        return replace(cls.calibrated(model, method, language, development), cluster_threshold=threshold)
+        given = {
+            "cluster_threshold": cluster_threshold,
+            "schedule": schedule,
+            "text": text,
+            "edit_distances": edit_distances,
+            "pair_cluster": pair_cluster,
+        }
+        arguments = {name: value for name, value in given.items() if name in used}
+        return cls(method, language, *TRAINERS[method](groups, language, seed, **arguments))
 
     @classmethod
     def from_pairs(
@@ -90,134 +98,118 @@ class Shortener:
         language: str = "ja",
         schedule: str = SCHEDULE,
         copy_prior: float = COPY_PRIOR,
-        language_weight: float = 0.5,
+        language_weight: float = finch.SMT_WEIGHTS["language"],
     ) -> "Shortener":
-        """Model 4 of `pairs` with a language model of `groups`. Its length weight is 0 until `aimed_at`."""
+        """Return Model 4 of `pairs` with a language model of `groups`. Set its length with `aimed_at`."""
         language = check_language(language)
-        translation = model_translation(pairs, language, schedule, copy_prior)
-        channel = build_channel(translation, model_language(groups, language), copy_prior)
-        return cls("ibm4", language, channel, {"language": language_weight})
-
-    @classmethod
-    @without_collecting()
-    def calibrated(
-        cls,
-        model: Model,
-        method: str,
-        language: str,
-        development: pd.DataFrame,
-        weights: Weights | None = None,
-    ) -> "Shortener":
-        """Set the length weights on `development`, and the phrase model's others unless they are given."""
-        sources, references = development["source"].tolist(), development["reference"].tolist()
-        target = SHARE_OF_REFERENCE[method] * measures.compression(sources, references, language)
-        if method == "phrase" and weights is None:
-            weights = tune_phrase(Searcher(model, language), sources, references, target)
-        draft = cls(method, language, model, weights or WEIGHTS[method], compression=target)
-        return replace(draft, calibration=calibrate(draft._compression_at(sources), target))
+        model = finch.train_smt(pairs, groups, language, schedule=schedule, copy_prior=copy_prior)
+        return cls("ibm4", language, model, {"language": language_weight})
 
     def aimed_at(self, sources: Iterable[str], compression: float) -> "Shortener":
-        """A copy that by default drops this share of the words of such sentences. No reference is used."""
+        """Return a copy that by default drops this share of such sentences' words. It uses no reference."""
         check_compression(compression)
         texts = [text for text in checked_sentences(sources) if count_words([text], self.language)]
-        if not (texts := texts[:_AIMING_SENTENCES]):
+        texts = texts[:AIMING_SENTENCES]
+        if not texts:
             raise InputError("aimed_at has no sentence to aim with; give some.")
-        reached = self._compression_at(texts)
-        curve = calibrate(reached, compression, 7, 0, self._engine.ends)
-        value = curve.weight_for(compression)
-        self._warn_of_a_miss(texts, reached(value), compression)
-        weights = {"bar": value} if self.method == "edits" else self.weights
-        return replace(self, weights=weights, calibration=curve, compression=compression)
+        engine = self._engine()
+        outputs_at = engine.outputs(texts)
+
+        def compression_at(value: float) -> float:
+            outputs = outputs_at({**self.weights, engine.dial: value})
+            return finch.compression(texts, outputs, self.language)
+
+        calibration = calibrate(compression_at, compression, whole_range=False, ends=engine.ends)
+        value = calibration.weight_for(compression)
+        self._warn_of_a_miss(texts, compression_at(value), compression)
+        weights = {**self.weights, engine.dial: value}
+        return replace(self, weights=weights, calibration=calibration, compression=compression)
 
     def shorten(
         self, sentences: Iterable[str], *, compression: float | None = None, style: str = "keep"
     ) -> list[str]:
-        """Each sentence shortened on its own. `compression` is the share of words to drop on average.
+        """Return each sentence shortened on its own.
 
-        With `style="plain"`, the edit model may drop politeness too.
+        `compression` is the share of words to drop on average; 0 changes nothing. With `style="plain"`, the
+        edit model may drop politeness too.
         """
-        self._check_style(style)
-        texts, weights = checked_sentences(sentences), self.weights_at(compression)
+        engine = self._engine(style)
+        texts = checked_sentences(sentences)
+        weights = self.weights_at(compression)
         if compression == 0:
             return texts
-        output = self._engine.output
         outputs = [
-            output(text, weights, style) if count_words([text], self.language) else text
+            engine.output(text, weights) if count_words([text], self.language) else text
             for text in progress(texts, "Shortening")
         ]
         if compression is not None and count_words(texts, self.language):
-            self._warn_of_a_miss(texts, measures.compression(texts, outputs, self.language), compression)
+            self._warn_of_a_miss(texts, finch.compression(texts, outputs, self.language), compression)
         return outputs
 
     def nbest(
         self, sentence: str, *, n: int = 10, compression: float | None = None, style: str = "keep"
     ) -> pd.DataFrame:
-        """Up to `n` different outputs, best first: text, score, and the weighted parts that add up to it."""
+        """Return up to `n` different outputs, best first: `text`, `score`, and the score's weighted parts."""
         if not isinstance(n, int | np.integer) or n < 1:
             raise InputError(f"n is {n!r}; give a whole number from 1 up.")
-        self._check_style(style)
-        checked_words(sentence, self.language)
-        return self._engine.nbest(sentence, self.weights_at(compression), style, compression == 0, n)
+        check_has_words(sentence, self.language)
+        return self._engine(style).nbest(sentence, self.weights_at(compression), compression == 0, n)
 
     def explain(
         self, sentence: str, *, compression: float | None = None, style: str = "keep"
     ) -> pd.DataFrame:
-        """Which words became which, in the output's order: source, output, action; for edits, reason too."""
-        self._check_style(style)
-        checked_words(sentence, self.language)
-        return self._engine.explain(sentence, self.weights_at(compression), style, compression == 0)
+        """Return which words became which: `source`, `output`, `action`, and for "edits" the `reason`."""
+        check_has_words(sentence, self.language)
+        return self._engine(style).explain(sentence, self.weights_at(compression), compression == 0)
 
     def save(self, path: str | FilePath) -> None:
+        """Write the model to a file, which `load` reads."""
         storage.write(path, vars(self))
 
     @classmethod
     def load(cls, path: str | FilePath) -> "Shortener":
+        """Return the shortener that `save` wrote. No code in the file is run."""
         return cls(**storage.read(path))
 
     def weights_at(self, compression: float | None = None) -> dict[str, float]:
-        """All the weights, with the length weight or bar that gave this compression on development data."""
-        value = self.calibration.weight_for(self.compression)
-        if compression is not None:
-            check_compression(compression)
-            value, most = self.calibration.weight_for(compression), max(self.calibration.compressions)
-            if compression > most + 0.005:
-                message = f"can drop about {most:.0%} of the words, not {compression:.0%}."
-                warnings.warn(f"This {self.method} model {message}", InputWarning, stacklevel=3)
-        if self.method == "edits" and compression is None:
-            return dict(self.weights)
-        return {**self.weights, self._engine.dial: value}
+        """Return all the weights, with the one that gave this compression on development data."""
+        dial = self._engine().dial
+        if compression is None:  # A length weight comes from the curve; an edit model stores its confidence.
+            return {dial: self.calibration.weight_for(self.compression), **self.weights}
+        check_compression(compression)
+        most = max(self.calibration.compressions)
+        if compression > most + 0.005:
+            message = f"can drop about {most:.0%} of the words, not {compression:.0%}."
+            warnings.warn(f"This {self.method} model {message}", InputWarning, stacklevel=3)
+        return {**self.weights, dial: self.calibration.weight_for(compression)}
 
     def prepare(self, sentence: str) -> Prepared:
-        return self._searcher.prepare(sentence)
+        """Return the sentence with its options, for watching the decoder or searching it many times."""
+        check_has_words(sentence, self.language)
+        return self._searcher().prepare(sentence)
 
     def decode(self, sentence: Prepared, weights: Weights) -> tuple[str, Path]:
-        """The best acceptable output and its path, or else the sentence as it is and no path."""
-        return self._searcher.decode(sentence, weights)
+        """Return the best acceptable output and its path, or else the sentence as it is and no path."""
+        return self._searcher().decode(sentence, weights)
 
-    @property
-    def _engine(self) -> Editor | Searcher:
-        return Editor(self.model) if isinstance(self.model, EditModel) else self._searcher
-
-    @property
-    def _searcher(self) -> Searcher:
-        if isinstance(self.model, EditModel):
-            raise InputError("The edit model has no search to prepare; use shorten, explain or nbest.")
-        return Searcher(self.model, self.language)
-
-    def _check_style(self, style: str) -> None:
+    def _engine(self, style: str = "keep") -> Editor | Searcher:
         require_choice("style", style, STYLES)
-        if style != "keep" and self.method != "edits":
+        if isinstance(self.model, EditModel):
+            return Editor(self.model, style)
+        if style != "keep":
             raise InputError(
                 f"style {style!r} needs method 'edits', and this is {self.method!r}; train that."
             )
+        return Searcher(self.model, self.language)
 
-    def _compression_at(self, texts: Sequence[str]) -> Callable[[float], float]:
-        """The compression of these sentences, as a function of the length weight or the bar."""
-        outputs, dial = self._engine.outputs(texts), self._engine.dial
-        return lambda at: measures.compression(texts, outputs({**self.weights, dial: at}), self.language)
+    def _searcher(self) -> Searcher:
+        engine = self._engine()
+        if not isinstance(engine, Searcher):
+            raise InputError("The edit model has no search to prepare; use shorten, explain or nbest.")
+        return engine
 
     def _warn_of_a_miss(self, texts: Sequence[str], reached: float, asked: float) -> None:
-        """Compression is an average, so the fewer the words, the further they may miss it."""
+        # Compression is an average, so the fewer the words, the further they may miss it.
         if abs(reached - asked) > max(0.03, 1 / math.sqrt(count_words(texts, self.language))):
             message = f"This {self.method} model dropped {reached:.0%} of the words, not {asked:.0%}."
             warnings.warn(message, InputWarning, stacklevel=3)

@@ -9,8 +9,8 @@ import pandas as pd
 
 from paraphrase_lab.compiled import without_collecting
 from paraphrase_lab.errors import InputError, TooSmall
-from paraphrase_lab.shortening.pairs import as_groups, members
-from paraphrase_lab.shortening.paper import FIGURE_1
+from paraphrase_lab.finch import FIGURE_1, members
+from paraphrase_lab.shortening.checks import check_groups
 from paraphrase_lab.text.words import tokenizer, unspaced
 
 HELD_OUT_SHARE = 0.1
@@ -42,10 +42,9 @@ def without_held_out(
     if isinstance(text, str | PathLike):
         raise InputError("text takes a list of sentences or a table of groups; read a file first.")
     table = (
-        as_groups(text)
-        if isinstance(text, pd.DataFrame)
-        else pd.DataFrame(enumerate(text), columns=["group", "text"])
+        text if isinstance(text, pd.DataFrame) else pd.DataFrame(enumerate(text), columns=["group", "text"])
     )
+    check_groups(table, "text")
     held = {*groups["text"].tolist(), *FIGURE_1["source"]} - set(training["text"].tolist())
     leaks = table["text"].map(unspaced).isin(set(map(unspaced, held)))
     return table.loc[~table["group"].isin(table["group"][leaks]), ["group", "text"]]

@@ -5,15 +5,15 @@ from pathlib import Path
 from typing import Any
 
 from paraphrase_lab.files import load_model, save_model
-from paraphrase_lab.shortening.baseline import Deleter
+from paraphrase_lab.finch import Deleter
 from paraphrase_lab.shortening.edits import EditModel
-from paraphrase_lab.shortening.models import Model
 from paraphrase_lab.shortening.phrase_model import PhraseModel
 from paraphrase_lab.shortening.rules import Rule, Slot
-from paraphrase_lab.shortening.tuning import Calibration
+from paraphrase_lab.smt.calibration import Calibration
 from paraphrase_lab.smt.channel import Channel, ChannelTables
 from paraphrase_lab.smt.language_model import LanguageModel
 from paraphrase_lab.smt.search import Ngrams
+from paraphrase_lab.smt.searcher import Model
 from paraphrase_lab.text.inflection import Tagged
 from paraphrase_lab.text.words import Word
 

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from paraphrase_lab.errors import require_choice
+from paraphrase_lab.finch import members
 from paraphrase_lab.shortening.edits import japanese, learning
 from paraphrase_lab.shortening.edits.learning import Evidence
 from paraphrase_lab.shortening.edits.sentence import (
@@ -19,7 +20,6 @@ from paraphrase_lab.shortening.edits.sentence import (
     without_quotations,
 )
 from paraphrase_lab.shortening.edits.written import has_register, written_edits
-from paraphrase_lab.shortening.pairs import members
 
 STYLES = ("keep", "plain")
 _PASSES = 4  # One rewrite opens the way to the next: てみていただけますか, てみてください, てください.

@@ -1,0 +1,75 @@
+"""Part 1's experiment, as notebooks 04, 05 and 10 share it: one split, and one way to train on it."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import pandas as pd
+
+from paraphrase_lab import finch
+from paraphrase_lab.errors import TooSmall
+from paraphrase_lab.notebook.inputs import read_more_text
+from paraphrase_lab.notebook.memo import remember
+from paraphrase_lab.notebook.recorder import Recorder
+from paraphrase_lab.shortening.shortener import Shortener, arguments_of
+from paraphrase_lab.shortening.splits import Split, split_groups, without_figure_1, without_held_out
+
+
+class Experiment:
+    """A run's groups, split into training and test data by its parameters."""
+
+    def __init__(self, run: Recorder) -> None:
+        self._run = run
+        self._parameters = run.parameters
+        self.corpus = run.groups()
+
+    @cached_property
+    def split(self) -> Split:
+        """Return the training groups and both test sets. It raises `TooSmall` if none can be spared."""
+        given = self._parameters
+        return remember(split_groups, self.corpus, language=given.language, seed=given.seed)
+
+    @cached_property
+    def training(self) -> pd.DataFrame:
+        """Return the groups to train on, which are all of a corpus that is too small to test on."""
+        try:
+            return self.split.training
+        except TooSmall:
+            return without_figure_1(self.corpus)
+
+    @property
+    def test(self) -> pd.DataFrame:
+        """Return the test sentences: `group`, `source`, and the group's shortest as `reference`."""
+        return self.split.unseen
+
+    @cached_property
+    def members(self) -> dict[str, list[str]]:
+        """Return each group's sentences."""
+        return finch.members(self.corpus)
+
+    @cached_property
+    def more_text(self) -> pd.DataFrame | None:
+        """Return the parameter `more_text`, less any group that shares a sentence with the test data."""
+        text = read_more_text(self._parameters)
+        if text is None:
+            return None
+        return without_held_out(self._run.depends_on("more_text", text), self.corpus, self.training)
+
+    def train(self, method: str, *, more_text: bool = False, **steps: Callable) -> Shortener:
+        """Return a system trained on the training groups, and calibrated on a development tenth of them.
+
+        With `more_text`, its language model reads that parameter's text too. `steps` replace the paper's.
+        """
+        given = self._parameters
+        settings = {"cluster_threshold": given.cluster_threshold, "schedule": given.schedule}
+        arguments = {name: value for name, value in settings.items() if name in arguments_of(method)}
+        if more_text and self.more_text is not None:
+            arguments["text"] = self.more_text
+        return remember(
+            Shortener.train,
+            self.training,
+            method=method,
+            language=given.language,
+            seed=given.seed,
+            **arguments,
+            **steps,
+        )
