@@ -11,7 +11,7 @@ from openpyxl import load_workbook
 import paraphrase_lab as lab
 import paraphrase_lab.notebook.inputs
 import paraphrase_lab.notebook.results
-import paraphrase_lab.shortening.comparison
+import paraphrase_lab.shortening.measures
 import paraphrase_lab.shortening.splits
 import paraphrase_lab.text.glosses
 from paraphrase_lab.cli.notebooks import all_notebooks
@@ -142,4 +142,4 @@ def test_a_named_corpus_brings_its_language(groups):
 
 def test_punctuation_alone_is_no_change():
     sources, outputs = ["はい、どうぞ。", "Olá, mundo!", "Olá, mundo!"], ["はいどうぞ", "Olá mundo.", "Olá!"]
-    assert lab.shortening.comparison.reworded(sources, outputs).tolist() == [False, False, True]
+    assert lab.shortening.measures.changed(sources, outputs).tolist() == [False, False, True]

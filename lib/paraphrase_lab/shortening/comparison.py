@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from unicodedata import category
 
 import numpy as np
 import pandas as pd
@@ -10,12 +9,12 @@ import pandas as pd
 from paraphrase_lab import finch
 from paraphrase_lab.estimates import Bootstrap, estimate
 from paraphrase_lab.judging import ADEQUACY, keys
-from paraphrase_lab.shortening.measures import measure
+from paraphrase_lab.shortening.measures import changed, measure
 from paraphrase_lab.shortening.shortener import Shortener
 from paraphrase_lab.shortening.splits import shuffled
 from paraphrase_lab.smt.alignment_kernels import FLOOR
 from paraphrase_lab.smt.channel import build_channel
-from paraphrase_lab.text.words import count_words, normalise
+from paraphrase_lab.text.words import count_words
 
 Outputs = Mapping[str, Sequence[str]]
 
@@ -35,15 +34,6 @@ def grading_sample(test: pd.DataFrame, outputs: Outputs, size: int = 100) -> pd.
     return pd.concat(samples, ignore_index=True)
 
 
-def reworded(sources: Sequence[str], outputs: Sequence[str]) -> np.ndarray:
-    """Which outputs differ from their source in more than punctuation and spacing."""
-    before, after = (
-        [[letter for letter in normalise(text) if category(letter)[0] not in "PZ"] for text in side]
-        for side in (sources, outputs)
-    )
-    return np.array([a != b for a, b in zip(before, after, strict=True)], bool)
-
-
 def reader_table(
     test: pd.DataFrame, outputs: Outputs, graded: pd.DataFrame, language: str = "ja", seed: int = 0
 ) -> pd.DataFrame:
@@ -52,13 +42,13 @@ def reader_table(
     for name, texts in outputs.items():
         before, after = ([count_words([t], language) for t in side] for side in (sources, texts))
         own = graded[graded["system"] == name]
-        sample, changed = Bootstrap(own["group"], seed), reworded(list(own["text_a"]), list(own["text_b"]))
+        sample, acted = Bootstrap(own["group"], seed), changed(list(own["text_a"]), list(own["text_b"]))
         rows[name] = {
             "compression": estimate(1 - draws.ratio(after, before)),
-            "changed": estimate(draws.mean(reworded(sources, texts))),
+            "changed": estimate(draws.mean(changed(sources, texts))),
             "natural": estimate(sample.mean(own["natural"])),
             "good": estimate(sample.mean(own["good"])),
-            "good_among_changed": estimate(sample.mean(own["good"], among=changed)),
+            "good_among_changed": estimate(sample.mean(own["good"], among=acted)),
         }
     return pd.DataFrame.from_dict(rows, orient="index")
 

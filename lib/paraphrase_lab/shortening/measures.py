@@ -1,6 +1,7 @@
 """What can be counted about shortened sentences. None of it is adequacy, which only a reader can grade."""
 
 from collections.abc import Mapping, Sequence
+from unicodedata import category
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,16 @@ from paraphrase_lab.text.words import (
     tokenize,
     unspaced,
 )
+
+
+def changed(sources: Sequence[str], outputs: Sequence[str]) -> np.ndarray:
+    """Return which outputs differ from their source in more than punctuation and spacing."""
+    pairs = zip(sources, outputs, strict=True)
+    return np.array([_wording(source) != _wording(output) for source, output in pairs], bool)
+
+
+def _wording(text: str) -> list[str]:
+    return [letter for letter in normalise(text) if category(letter)[0] not in "PZ"]
 
 
 def chrf(outputs: Sequence[str], references: Sequence[str]) -> float:
@@ -42,7 +53,7 @@ def sentence_measures(source: str, output: str, language: str = "ja") -> dict[st
         "recall": len(content & {word.lemma for word in after}) / len(content) if content else np.nan,
         "negation": negations(after) > 0 if negated else np.nan,
         "punctuation": [word.surface for word in after[-1:]] == [before[-1].surface] if marked else np.nan,
-        "changed": normalise(source) != normalise(output),
+        "changed": _wording(source) != _wording(output),
         "added": bool(kept - {word.lemma for word in before}) if language in LANGUAGES else np.nan,
     }
 
