@@ -85,7 +85,9 @@ class Channel:
 
         kinds = [self._tablets(surfaces, long, must_copy), self._deletions(long, must_copy), self._insertions]
         outputs = [output for kind in kinds for output in kind.outputs]
-        every = {name: np.concatenate([getattr(kind, name) for kind in kinds]) for name in _Choices._fields[1:]}
+        every = {
+            name: np.concatenate([getattr(kind, name) for kind in kinds]) for name in _Choices._fields[1:]
+        }
         return build_options(
             surfaces,
             every["start"],

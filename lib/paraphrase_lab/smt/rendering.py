@@ -51,7 +51,7 @@ def placed_words(options: Options, path: Path) -> list[tuple[str, int | None]]:
 
 def render(text: str, source: Sequence[str], placed: Sequence[tuple[str, int | None]], language: str) -> str:
     """The output as text, cut from `text` wherever it copies `source`, which is that text's words."""
-    spans = _spans(text, source)
+    spans = typed_spans(text, source)
     gaps = [text[a[1] : b[0]] for a, b in zip([(0, 0), *spans], [*spans, (len(text), 0)], strict=True)]
     runs: list[list[tuple[str, int | None]]] = []
     for word, position in placed:
@@ -95,8 +95,8 @@ def _gap(left: str, after: str, before: str, right: str, language: str) -> str:
     return before or after or ("" if _NEEDS_NO_SPACE.search(left[-1] + right) else " ")
 
 
-def _spans(text: str, words: Sequence[str]) -> list[tuple[int, int]]:
-    """Where each word stands in the text as it was typed, before NFKC."""
+def typed_spans(text: str, words: Sequence[str]) -> list[tuple[int, int]]:
+    """Return where each word stands in the text as it was typed, before NFKC."""
     typed = [(k, k + 1) for k in range(len(text))]
     normal = normalise(text)
     if normal != text:
