@@ -16,9 +16,11 @@ MODEL_1, HMM, MODEL_3, MODEL_4 = range(4)
 BEST_ONLY = -1  # No stage of training: find the scorer's best alignment, and count nothing.
 MAX_WORDS = 100
 MAX_FERTILITY = 9
-FLOOR = 1e-7
-UNIFORM_SHARE = 0.2
-NULL_JUMP = 0.286
+FLOOR = 1e-7  # The least probability in any table
+UNIFORM_SHARE = 0.2  # Jumps are mixed with this much of the uniform distribution, as in GIZA++.
+NULL_JUMP = 0.286  # The HMM's chance that the next word comes from NULL
+NO_SWAP = -1  # In a change to an alignment: one word moves, and no other takes its place.
+TINY = 1e-300  # Keeps a product of many probabilities from becoming 0
 NEGLIGIBLE = 1e-3  # A neighbour this much less likely than the summit is passed over.
 Array = np.ndarray
 int64: Any = np.int64  # Positions are passed on as this, since each other type would compile a step again.
@@ -88,6 +90,7 @@ def index_cells(
 
 @inner
 def model1_counts(pair: Pair, posterior: Array) -> float:
+    """Share each generated word among the positions in proportion to t. Return the log-likelihood."""
     m, positions = pair.t.shape
     log_likelihood = 0.0
     for j in range(m):
@@ -105,7 +108,7 @@ def model1_counts(pair: Pair, posterior: Array) -> float:
 
 @inner
 def hmm_transitions(model: Tables, l: int, start: Array, move: Array, end: Array) -> None:
-    """Jump weights normalised over a sentence of l words, and mixed with the uniform distribution."""
+    """Fill in the HMM's transitions for a sentence of l words, mixed with the uniform distribution."""
     learned, uniform = 1 - UNIFORM_SHARE, UNIFORM_SHARE / l
     for before in range(1, l + 1):
         start[before] = learned * model.first[l, before] + uniform
@@ -119,19 +122,26 @@ def hmm_transitions(model: Tables, l: int, start: Array, move: Array, end: Array
 
 
 @inner
-def hmm_counts(pair: Pair, counts: Tables, posterior: Array, work: Array) -> float:
-    """Forward-backward. Each position has a real state, and a NULL state that remembers it."""
+def hmm_forward(pair: Pair, work: Array) -> float:
+    """Fill in the scaled forward probabilities, and return the log-likelihood.
+
+    Each position has a real state, and a NULL state that remembers it. `either` is the sum of the two.
+    """
     t, move = pair.t, pair.move
     m, l = t.shape[0], t.shape[1] - 1
-    real, either, backward, scale = work[0], work[1], work[2], work[3, 0]
+    real, either, scale = work[0], work[1], work[3, 0]
     log_likelihood = 0.0
     for j in range(m):
         scale[j] = 0.0
         for i in range(1, l + 1):
-            arriving = pair.start[i] * (1 - NULL_JUMP) if j == 0 else 0.0
-            for before in range(1, l + 1 if j > 0 else 0):
-                arriving += either[j - 1, before] * move[before, i]
-            staying = pair.start[i] if j == 0 else either[j - 1, i]
+            if j == 0:
+                arriving = pair.start[i] * (1 - NULL_JUMP)
+                staying = pair.start[i]
+            else:
+                arriving = 0.0
+                for before in range(1, l + 1):
+                    arriving += either[j - 1, before] * move[before, i]
+                staying = either[j - 1, i]
             ending = pair.end[i] if j == m - 1 else 1.0
             real[j, i] = arriving * t[j, i]
             either[j, i] = real[j, i] + staying * NULL_JUMP * t[j, 0]
@@ -140,6 +150,15 @@ def hmm_counts(pair: Pair, counts: Tables, posterior: Array, work: Array) -> flo
             real[j, i] /= scale[j]
             either[j, i] /= scale[j]
         log_likelihood += log(scale[j])
+    return log_likelihood
+
+
+@inner
+def hmm_backward(pair: Pair, counts: Tables, posterior: Array, work: Array) -> None:
+    """Run backwards over the forward probabilities, counting each link and jump as expected."""
+    t, move = pair.t, pair.move
+    m, l = t.shape[0], t.shape[1] - 1
+    real, either, backward, scale = work[0], work[1], work[2], work[3, 0]
     for j in range(m - 1, -1, -1):
         posterior[j, 0] = 0.0
         for i in range(1, l + 1):
@@ -148,7 +167,8 @@ def hmm_counts(pair: Pair, counts: Tables, posterior: Array, work: Array) -> flo
                 counts.last[l, i] += either[j, i] * backward[j, i]
             else:
                 onward = NULL_JUMP * t[j + 1, 0] * backward[j + 1, i]
-                reached, jumps = either[j, i] / scale[j + 1], counts.jump[MAX_WORDS - i :]
+                reached = either[j, i] / scale[j + 1]
+                jumps = counts.jump[MAX_WORDS - i :]
                 for after in range(1, l + 1):
                     path = move[i, after] * t[j + 1, after] * backward[j + 1, after]
                     jumps[after] += reached * path
@@ -158,21 +178,24 @@ def hmm_counts(pair: Pair, counts: Tables, posterior: Array, work: Array) -> flo
             posterior[j, 0] += (either[j, i] - real[j, i]) * backward[j, i]
             if j == 0:
                 counts.first[l, i] += either[j, i] * backward[j, i]
-    return log_likelihood
 
 
 @inner
 def hmm_viterbi(pair: Pair, work: Array) -> None:
+    """Set `pair.a` to the HMM's likeliest alignment."""
     t = pair.t
     m, l = t.shape[0], t.shape[1] - 1
     best, came_from = work[0], work[1]  # It came from 0 if the word went to NULL and the position stayed.
-    hopeless = 0.99 * UNIFORM_SHARE / l  # Even the least likely jump from the best position beats this.
+    cutoff = 0.99 * UNIFORM_SHARE / l  # Even the least likely jump from the best position beats this.
     for j in range(m):
         for i in range(1, l + 1):
-            best[j, i], came_from[j, i] = pair.start[i] * (1 - NULL_JUMP) if j == 0 else 0.0, i
-        for before in range(1, l + 1 if j > 0 else 0):
+            best[j, i] = pair.start[i] * (1 - NULL_JUMP) if j == 0 else 0.0
+            came_from[j, i] = i
+        for before in range(1, l + 1):
+            if j == 0 or best[j - 1, before] <= cutoff:
+                continue
             reached = best[j - 1, before]
-            for i in range(1, l + 1 if reached > hopeless else 0):
+            for i in range(1, l + 1):
                 path = reached * pair.move[before, i]
                 came_from[j, i] = before if path > best[j, i] else came_from[j, i]
                 best[j, i] = max(path, best[j, i])
@@ -181,7 +204,8 @@ def hmm_viterbi(pair: Pair, work: Array) -> None:
             arriving = best[j, i] * t[j, i]
             staying = (pair.start[i] if j == 0 else best[j - 1, i]) * NULL_JUMP * t[j, 0]
             best[j, i] = max(arriving, staying)
-            came_from[j, i] *= arriving >= staying
+            if arriving < staying:
+                came_from[j, i] = 0
             top = max(top, best[j, i])
         for i in range(1, l + 1):
             best[j, i] /= top
@@ -191,12 +215,16 @@ def hmm_viterbi(pair: Pair, work: Array) -> None:
             position = i
     for j in range(m - 1, -1, -1):
         origin = int(came_from[j, position])
-        pair.a[j] = position if origin else 0
-        position = origin if origin else position
+        if origin == 0:
+            pair.a[j] = 0
+        else:
+            pair.a[j] = position
+            position = origin
 
 
 @inner
 def has_room(pair: Pair, i: int) -> bool:
+    """Return whether position i can take one more word. NULL can take half of them."""
     return pair.fertility[i] < (MAX_FERTILITY if i else len(pair.a) // 2)
 
 
@@ -240,8 +268,9 @@ def model4_jumps(pair: Pair) -> tuple[int, int]:
 
 @inner
 def placement(pair: Pair, model: Tables, scorer: int) -> float:
-    """The part of P(generated, a | given) that says where words go, under the HMM or Model 4."""
-    a, m, learned = pair.a, len(pair.a), 1 - UNIFORM_SHARE
+    """Return the part of P(generated, a | given) that says where words go, under the HMM or Model 4."""
+    a, m = pair.a, len(pair.a)
+    learned = 1 - UNIFORM_SHARE
     probability = 1.0
     if scorer == HMM:
         before = 0
@@ -257,12 +286,12 @@ def placement(pair: Pair, model: Tables, scorer: int) -> float:
         probability *= learned * model.head[pair.jumps[0, k]] + UNIFORM_SHARE / (2 * m - 1)
     for k in range(tails):
         probability *= learned * model.tail[pair.jumps[1, k]] + UNIFORM_SHARE / (m - 1)
-    return max(probability, 1e-300)
+    return max(probability, TINY)
 
 
 @inner
 def one_more(pair: Pair, model: Tables, scorer: int, i: int, fertility: int) -> float:
-    """The factor by which the probability grows when position i has `fertility` + 1 words instead."""
+    """Return the factor by which the probability grows when position i has `fertility` + 1 words instead."""
     if scorer == HMM:
         return 1.0
     if i > 0:
@@ -279,7 +308,7 @@ def change(pair: Pair, j: int, i: int, other: int) -> int:
     """Move word j to position i, and if `other` is a word, move that to j's. Return what undoes it."""
     before = int64(pair.a[j])
     pair.a[j] = i
-    if other >= 0:
+    if other != NO_SWAP:
         pair.a[other] = before
     else:
         pair.fertility[before] -= 1
@@ -302,7 +331,7 @@ def score_neighbours(pair: Pair, model: Tables, scorer: int, changes: Array, odd
         for i in range(positions):
             odds[found] = t[j, i] * gain[i] * leaving
             if odds[found] > NEGLIGIBLE and i != here:
-                changes[found, 0], changes[found, 1], changes[found, 2] = j, i, -1
+                changes[found, 0], changes[found, 1], changes[found, 2] = j, i, NO_SWAP
                 found += 1
         for other in range(j):
             i = a[other]
@@ -312,10 +341,11 @@ def score_neighbours(pair: Pair, model: Tables, scorer: int, changes: Array, odd
                 changes[found, 0], changes[found, 1], changes[found, 2] = j, i, other
                 found += 1
     # Placement is the costly part, and seldom makes up for a negligible rest, so it comes last.
-    for k in range(0 if scorer == MODEL_3 else found):
-        before = change(pair, changes[k, 0], changes[k, 1], changes[k, 2])
-        odds[k] *= placement(pair, model, scorer) / present
-        change(pair, changes[k, 0], before, changes[k, 2])
+    if scorer != MODEL_3:
+        for k in range(found):
+            before = change(pair, changes[k, 0], changes[k, 1], changes[k, 2])
+            odds[k] *= placement(pair, model, scorer) / present
+            change(pair, changes[k, 0], before, changes[k, 2])
     return found
 
 
@@ -323,12 +353,14 @@ def score_neighbours(pair: Pair, model: Tables, scorer: int, changes: Array, odd
 def climb(pair: Pair, model: Tables, scorer: int, changes: Array, odds: Array) -> int:
     """Take the best move or swap until none helps. Return the number of the summit's neighbours."""
     m = len(pair.a)
-    for j in range(m if scorer == MODEL_3 else 0):  # Model 3 places each word alone, so d can join t.
-        for i in range(1, len(pair.words)):
-            pair.t[j, i] *= model.distortion[m, i, j]
+    if scorer == MODEL_3:  # It places each word alone, so d can join t.
+        for j in range(m):
+            for i in range(1, len(pair.words)):
+                pair.t[j, i] *= model.distortion[m, i, j]
     count_fertilities(pair)
     while True:
-        found, best = score_neighbours(pair, model, scorer, changes, odds), 0
+        found = score_neighbours(pair, model, scorer, changes, odds)
+        best = 0
         for k in range(found):
             if odds[k] > odds[best]:
                 best = k
@@ -339,6 +371,7 @@ def climb(pair: Pair, model: Tables, scorer: int, changes: Array, odds: Array) -
 
 @inner
 def add_alignment(pair: Pair, counts: Tables, posterior: Array, stage: int, weight: float) -> None:
+    """Count the links, fertilities and jumps of `pair.a`, with this weight."""
     m = len(pair.a)
     for j in range(m):
         posterior[j, pair.a[j]] += weight
@@ -356,15 +389,17 @@ def add_alignment(pair: Pair, counts: Tables, posterior: Array, stage: int, weig
 
 @inner
 def log_probability(pair: Pair, model: Tables, scorer: int) -> float:
-    """log P(generated, a | given)."""
+    """Return log P(generated, a | given)."""
     total = 0.0 if scorer == MODEL_3 else log(placement(pair, model, scorer))
     for j in range(len(pair.a)):
         total += log(pair.t[j, pair.a[j]])
-    for i in range(0 if scorer == HMM else len(pair.words)):
+    if scorer == HMM:  # It has no fertilities.
+        return total
+    for i in range(len(pair.words)):
         factor = model.fertility[pair.words[i], 0] if i else model.null[0] ** len(pair.a)
         for fertility in range(pair.fertility[i]):
             factor *= one_more(pair, model, scorer, i, fertility)
-        total += log(max(factor, 1e-300))
+        total += log(max(factor, TINY))
     return total
 
 
@@ -375,7 +410,8 @@ def fertility_counts(
     """Count over the summit and its neighbours. Return the log of their probability, relative to its own."""
     total = 1.0
     for k in range(len(odds)):
-        total += odds[k] if odds[k] > NEGLIGIBLE else 0.0
+        if odds[k] > NEGLIGIBLE:
+            total += odds[k]
     add_alignment(pair, counts, posterior, stage, 1 / total)
     for k in range(len(odds)):
         if odds[k] > NEGLIGIBLE:
@@ -386,11 +422,16 @@ def fertility_counts(
 
 
 def room_for(longest: int) -> tuple[Array, ...]:
-    """What `expect` works in. It is allocated here, since each kind of array takes numba long to compile."""
+    """Return the arrays that `expect` works in. Allocating them in a kernel takes numba long to compile."""
     size = longest + 1
-    work, hmm, grids = np.zeros((4, size, size)), np.zeros((size, size + 2, size)), np.zeros((2, size * size))
-    changes, odds = np.zeros((2 * size * size, 3), np.int64), np.zeros(2 * size * size)
-    return work, hmm, np.zeros((4, size), np.int64), changes, odds, grids, np.zeros((2, size), np.uint32)
+    work = np.zeros((4, size, size))  # The HMM's trellises
+    hmm = np.zeros((size, size + 2, size))  # For each length: the moves, then the starts, then the ends
+    cepts = np.zeros((4, size), np.int64)  # A pair's fertility, first, latest and total
+    changes = np.zeros((2 * size * size, 3), np.int64)  # Each neighbour's j, i and other
+    odds = np.zeros(2 * size * size)
+    grids = np.zeros((2, size * size))  # A pair's t, and its posterior
+    jumps = np.zeros((2, size), np.uint32)
+    return work, hmm, cepts, changes, odds, grids, jumps
 
 
 @step
@@ -405,9 +446,9 @@ def expect(
     alignments: Array,
     room: tuple[Array, ...],
 ) -> float:
-    """One E step of `stage` over pairs `begin` to `end`, with `scorer` weighing the alignments.
+    """Return the log-likelihood of pairs `begin` to `end`, after one E step of `stage` over them.
 
-    It adds to `counts`, writes each pair's best alignment, and returns the log-likelihood.
+    `scorer` weighs the alignments. The step adds to `counts`, and writes each pair's best alignment.
     """
     work, hmm, cepts, changes, odds, grids, jumps = room
     size, log_likelihood = len(hmm), 0.0
@@ -418,24 +459,30 @@ def expect(
         l, m = len(words) - 1, len(a)
         for k in range(len(cells)):
             grids[0, k], grids[1, k] = model.translation[cells[k]], 0.0
-        t, posterior = grids[0, : len(cells)].reshape(m, l + 1), grids[1, : len(cells)].reshape(m, l + 1)
+        t = grids[0, : len(cells)].reshape(m, l + 1)
+        posterior = grids[1, : len(cells)].reshape(m, l + 1)
         start, move, final, gain = hmm[l, size], hmm[l], hmm[l, size + 1], work[3, 1]
         pair = Pair(words, t, start, move, final, a, cepts[0], gain, cepts[1], cepts[2], cepts[3], jumps)
-        if pair.start[1] == 0:
+        if pair.start[1] == 0:  # This is the first pair of its length.
             hmm_transitions(model, l, pair.start, pair.move, pair.end)
         if stage == MODEL_1:
             log_likelihood += model1_counts(pair, posterior)
         elif stage == HMM:
-            log_likelihood += hmm_counts(pair, counts, posterior, work)
+            log_likelihood += hmm_forward(pair, work)
+            hmm_backward(pair, counts, posterior, work)
         else:
             hmm_viterbi(pair, work)
-            found = 0 if stage == BEST_ONLY and scorer == HMM else climb(pair, model, scorer, changes, odds)
-            if stage != BEST_ONLY:
-                around = fertility_counts(pair, counts, posterior, stage, changes, odds[:found])
-                log_likelihood += log_probability(pair, model, scorer) + around
-        for k in range(0 if stage == BEST_ONLY else len(cells)):
+            if stage == BEST_ONLY and scorer == HMM:
+                continue
+            found = climb(pair, model, scorer, changes, odds)
+            if stage == BEST_ONLY:
+                continue
+            around = fertility_counts(pair, counts, posterior, stage, changes, odds[:found])
+            log_likelihood += log_probability(pair, model, scorer) + around
+        for k in range(len(cells)):
             counts.translation[cells[k]] += grids[1, k]
-        for j in range(m if stage == MODEL_3 else 0):
-            for i in range(1, l + 1):
-                counts.distortion[m, i, j] += posterior[j, i]
+        if stage == MODEL_3:
+            for j in range(m):
+                for i in range(1, l + 1):
+                    counts.distortion[m, i, j] += posterior[j, i]
     return log_likelihood

@@ -172,7 +172,7 @@ class Channel:
         )
 
     def _candidates(self, long: np.ndarray) -> np.ndarray:
-        """Return, for each row of long words, the short words that may generate one. A repeat becomes NULL."""
+        """Return, for each row of long words, the short words that may generate one. Repeats are NULL."""
         short = np.sort(self.tables.candidates[long].reshape(len(long), -1))
         repeated = short[:, 1:] == short[:, :-1]
         short[:, 1:][repeated] = _NULL

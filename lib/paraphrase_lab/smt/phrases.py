@@ -11,29 +11,35 @@ _AROUND = ((-1, 0), (0, -1), (1, 0), (0, 1), (-1, -1), (-1, 1), (1, -1), (1, 1))
 def symmetric_alignment(
     left: Sentences, right: Sentences, *, schedule: str = SCHEDULE, copy_prior: float = 0.0
 ) -> list[Links]:
-    """Align in both directions and merge the two. Links are (left, right)."""
+    """Return each pair's (left, right) links, from aligning in both directions and merging the two."""
     forward = train_translation(left, right, schedule=schedule, copy_prior=copy_prior).all_links()
     backward = train_translation(right, left, schedule=schedule, copy_prior=copy_prior).all_links()
     return [symmetrise(one, {(i, j) for j, i in other}) for one, other in zip(forward, backward, strict=True)]
 
 
 def symmetrise(forward: Links, backward: Links) -> Links:
-    """Grow-diag-final-and: the links that both have, then their neighbours, then links of two free words."""
+    """Return the links that both have, then their neighbours, then links of two unaligned words.
+
+    This is the heuristic grow-diag-final-and.
+    """
     links = forward & backward
-    left, right = {i for i, _ in links}, {j for _, j in links}
-    spare, size = sorted(forward ^ backward), -1
+    disputed = sorted(forward ^ backward)
+    left = {i for i, _ in links}
+    right = {j for _, j in links}
 
     def add(i: int, j: int) -> None:
         links.add((i, j))
         left.add(i)
         right.add(j)
 
-    while size != len(links):
-        size = len(links)
-        for i, j in spare:
+    growing = True
+    while growing:
+        growing = False
+        for i, j in disputed:
             if (i not in left or j not in right) and any((i + di, j + dj) in links for di, dj in _AROUND):
                 add(i, j)
-    for i, j in spare:
+                growing = True
+    for i, j in disputed:
         if i not in left and j not in right:
             add(i, j)
     return links
@@ -42,29 +48,31 @@ def symmetrise(forward: Links, backward: Links) -> Links:
 def phrase_spans(
     links: Links, left_length: int, right_length: int, longest: int
 ) -> Iterator[tuple[int, int, int, int]]:
-    """Each pair of half-open spans (i1, i2, j1, j2) that holds a link and that no link leaves."""
-    of_left, of_right = [0] * left_length, [0] * (right_length + 1)  # Each word's partners, as bits
+    """Yield each pair of half-open spans (i1, i2, j1, j2) that holds a link and that no link leaves."""
+    of_left: list[list[int]] = [[] for _ in range(left_length)]  # Each word's partners
+    of_right: list[list[int]] = [[] for _ in range(right_length)]
     for i, j in links:
-        of_left[i] |= 1 << j
-        of_right[j] |= 1 << i
-    of_right[-1] = -1  # A wall at both ends
+        of_left[i].append(j)
+        of_right[j].append(i)
+
     for i1 in range(left_length):
-        reached = back = 0
+        partners: list[int] = []
         for i2 in range(i1 + 1, min(i1 + longest, left_length) + 1):
-            reached |= of_left[i2 - 1]
-            if not reached:
+            partners += of_left[i2 - 1]
+            if not partners:
                 continue
-            low, high = (reached & -reached).bit_length() - 1, reached.bit_length()
-            for partners in of_right[low:high]:
-                back |= partners
-            if high - low > longest or back >> i1 << i1 != back:
+            low, high = min(partners), max(partners) + 1
+            if high - low > longest:
                 break
-            for j1 in range(low, -1, -1) if back >> i2 == 0 else ():
-                j2 = high
-                while j2 - j1 <= longest:  # Unaligned words at either edge may join the phrase.
+            if sum(map(len, of_right[low:high])) > len(partners):
+                continue  # A word inside the right span is linked outside the left one.
+
+            # Unaligned words at either edge may join the phrase.
+            first, last = low, high
+            while first > 0 and not of_right[first - 1]:
+                first -= 1
+            while last < right_length and not of_right[last]:
+                last += 1
+            for j1 in range(low, first - 1, -1):
+                for j2 in range(high, min(last, j1 + longest) + 1):
                     yield i1, i2, j1, j2
-                    if of_right[j2]:
-                        break
-                    j2 += 1
-                if of_right[j1 - 1]:
-                    break

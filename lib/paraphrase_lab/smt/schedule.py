@@ -9,7 +9,7 @@ STAGES = ("Model 1", "HMM", "Model 3", "Model 4")
 
 
 def parse_schedule(schedule: str) -> list[tuple[int, int]]:
-    """Each stage's place in `STAGES`, and its iterations."""
+    """Return each stage's place in `STAGES`, with its number of iterations."""
     steps = [re.fullmatch(r"([1H34])\^([1-9]\d?)", step) for step in str(schedule).upper().split()]
     parsed = [("1H34".index(step[1]), int(step[2])) for step in steps if step]
     stages = [stage for stage, _ in parsed]

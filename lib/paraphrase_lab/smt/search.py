@@ -129,7 +129,7 @@ def read_words(model: Ngrams, state: int, words: Array) -> tuple[float, int]:
 def beam_search(
     moves: Moves, scores: Array, model: Ngrams, weight: float, beam: int, margin: float, keep_arcs: bool
 ) -> Graph:
-    """Return the search graph. Its first node is the empty hypothesis, and its last stack the finished one."""
+    """Return the search graph. Its first node is the empty hypothesis, and its last the finished one."""
     m = len(moves.begin)
     stack_count = 2 * m + 3
     search = Search(moves, scores, np.zeros(len(scores)), model, weight, beam, margin, keep_arcs)
