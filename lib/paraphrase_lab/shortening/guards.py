@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise, starmap
+from itertools import pairwise
 from typing import NamedTuple
 
 from paraphrase_lab.text.words import Word
@@ -37,17 +37,19 @@ class Essentials(NamedTuple):
 
 
 def courtesy_negations(words: Sequence[Word]) -> int:
-    """Negations that deny nothing: すみません, "excuse me", and もらえませんか, "won't you"."""
+    """Return how many negations deny nothing: すみません, "excuse me", and もらえませんか, "won't you"."""
     return len(_COURTESY.findall(_lemmas(words)))
 
 
 def negations(words: Sequence[Word]) -> int:
-    """Negative words, and prohibitions such as 入るな, "do not enter"."""
-    return sum(word.is_negation for word in words) + sum(starmap(_forbids, pairwise(words)))
+    """Return the number of negative words, and of prohibitions such as 入るな, "do not enter"."""
+    negative = [word for word in words if word.is_negation]
+    prohibitions = [verb for verb, particle in pairwise(words) if _forbids(verb, particle)]
+    return len(negative) + len(prohibitions)
 
 
 def _forbids(verb: Word, particle: Word) -> bool:
-    """Elsewhere than after a plain verb, the same な only exclaims."""
+    """Return whether this is な after a plain verb. Elsewhere the same particle only exclaims."""
     if (particle.surface, particle.pos) != ("な", "助詞"):
         return False
     is_verb = verb.pos == "動詞" or verb.lemma in {*_VOICE, "てる"}
@@ -55,6 +57,7 @@ def _forbids(verb: Word, particle: Word) -> bool:
 
 
 def essentials(words: Sequence[Word]) -> Essentials:
+    """Return what a shortening of these words must leave as it is."""
     lemmas = _lemmas(words)
     kept = [w.lemma for w in words if w.detail in ("数詞", "固有名詞") or w.lemma in _ALWAYS_KEPT]
     kept += [
@@ -72,13 +75,13 @@ def essentials(words: Sequence[Word]) -> Essentials:
 
 
 def strands_particle(deleted: Sequence[Word], following: Sequence[Word]) -> bool:
-    """Would a pronoun go and leave its particle, which then seems to mark the word before?"""
+    """Return whether a pronoun would go and leave its particle, which then seems to mark the word before."""
     pronoun = deleted[-1].pos == "代名詞" and deleted[0].pos != "助詞"
     return pronoun and bool(following) and following[0].pos == "助詞"
 
 
 def _stranded(words: Sequence[Word]) -> list[str]:
-    """The dependent nouns that have nothing to depend on."""
+    """Return the dependent nouns that have nothing to depend on."""
     leads = [False, *(w.lemma == "の" or w.pos in ("動詞", "形容詞", "助動詞", "連体詞") for w in words)]
     return [w.lemma for w, led in zip(words, leads, strict=False) if w.lemma in _DEPENDENT and not led]
 

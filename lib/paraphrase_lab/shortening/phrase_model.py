@@ -3,9 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
-from math import log
+from math import ceil, log
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,7 +25,7 @@ from paraphrase_lab.shortening.rules import (
 )
 from paraphrase_lab.shortening.splits import shuffled
 from paraphrase_lab.smt.channel import COPY_PRIOR
-from paraphrase_lab.smt.decoder import Options, Path, Weights, build_options, edits_by_gain, with_copies
+from paraphrase_lab.smt.decoder import Options, Path, Weights, build_options, total_score, with_copies
 from paraphrase_lab.smt.language_model import LanguageModel, train_language_model
 from paraphrase_lab.smt.phrases import symmetric_alignment
 from paraphrase_lab.smt.search import START, UNKNOWN
@@ -33,12 +34,27 @@ from paraphrase_lab.text.words import Word, analyse
 
 PER_GROUP = 40  # A group's further sentences repeat its edits.
 RARE_JOIN = 1 / 15_000  # Two tags that meet in fewer sentences than this are often the tagger's mistake.
+GUARD_WINDOW = 40  # Words on each side of an edit that its guards read, so that time grows linearly
+MOST_TRIALS = 12
 BEGINNING_TAG = tagged([])[0].tag
 FEATURES = ("direct", "inverse", "support", "edits", "lost", "added", "courtesy")
+# All the edits of a sentence are compared with the same words.
+_essentials = lru_cache(maxsize=8)(essentials)
+_courtesy_negations = lru_cache(maxsize=8)(courtesy_negations)
+
+
+class Edit(NamedTuple):
+    """New words for the source's words from `begin` up to `end`."""
+
+    begin: int
+    end: int
+    words: tuple[Tagged, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class PhraseModel:
+    """Shortening rules learned from phrase pairs, with a language model of tags."""
+
     rules: list[Rule]
     language_model: LanguageModel  # Over tags, so that it can judge the grammar of words that it never saw
     tags: bool = True
@@ -58,17 +74,20 @@ class PhraseModel:
 
     @cached_property
     def _joins(self) -> set[tuple[str, str]]:
-        words, ngrams = list(self.language_model.words), self.language_model.ngrams
+        """The pairs of tags that the corpus has side by side."""
+        ngrams = self.language_model.ngrams
+        words = list(self.language_model.words)
         words[START] = BEGINNING_TAG
         follow = zip(words, pairwise(ngrams.children), strict=False)
         seen = {(word, words[k]) for word, (begin, end) in follow for k in ngrams.word[begin:end]}
         return seen - self.rare_joins
 
     def token(self, word: Tagged) -> str:
+        """Return the word as the language model reads it."""
         return word.tag if self.tags else word.literal
 
-    def applications(self, sentence: list[Tagged]) -> Iterator[tuple[int, int, list[Tagged], Rule]]:
-        """Each rule that fits, with the span that it changes and the new words. Context is left free."""
+    def applications(self, sentence: list[Tagged]) -> Iterator[tuple[Edit, Rule]]:
+        """Yield each rule that fits, with its edit. The rule's unchanged context is no part of the edit."""
         for start, pattern in matches(sentence, self._beginnings):
             before = sentence[start : start + len(pattern)]
             for rule in self._by_pattern.get(pattern, ()):
@@ -76,47 +95,58 @@ class PhraseModel:
                 after = [word for word in filled if word]
                 if len(after) == len(filled):
                     left, right = shared_ends(before, after)
-                    begin, end = start + left - 1, start + len(before) - right - 1
-                    yield begin, end, after[left : len(after) - right], rule
+                    first = start - 1  # `sentence` has the beginning as a word, and the source does not.
+                    words = tuple(after[left : len(after) - right])
+                    yield Edit(first + left, first + len(before) - right, words), rule
 
     def options(self, source: Sequence[Word], fixed: Sequence[bool]) -> Options:
+        """Return the decoder's choices: copy any word, or make an edit that the guards allow."""
         sentence = tagged(source)
-        best: dict[tuple[int, int, tuple[Tagged, ...]], tuple[float, ...]]
-        best = {(k, k + 1, (word,)): () for k, word in enumerate(sentence[1:])}
-        for begin, end, words, rule in self.applications(sentence):  # An edit counts with its best context.
-            direct, inverse = log(rule.groups / (rule.chances + 2)), log(rule.groups / rule.sources)
-            edit = begin, end, tuple(words)
-            best[edit] = max((direct, inverse, -1 / rule.groups, 1.0), best.get(edit, ()))
-        rows, must_keep, courtesies = [], essentials(source), courtesy_negations(source)
-        for (begin, end, new), evidence in best.items():
-            before, after = source[begin:end], [word.word for word in new]
-            if list(before) == after:
-                rows.append((begin, end, new, (0.0,) * len(FEATURES)))
+        features = {}
+        for position, word in enumerate(sentence[1:]):
+            features[Edit(position, position + 1, (word,))] = (0.0,) * len(FEATURES)
+        for edit, evidence in self._evidence(sentence).items():
+            before = source[edit.begin : edit.end]
+            after = [word.word for word in edit.words]
+            if not _keeps_fixed(before, fixed[edit.begin : edit.end], after):
                 continue
-            pinned = [word.surface for word, stays in zip(before, fixed[begin:end], strict=True) if stays]
-            if pinned != [word.surface for word in after if word.surface in pinned]:
-                continue
-            if self.guarded and not new and strands_particle(before, source[end:]):
-                continue
-            edited = [*source[:begin], *after, *source[end:]]
-            joined = [word.tag for word in (sentence[begin], *new, *sentence[end + 1 : end + 2])]
-            if not self.guarded or (self._unseen_joins(joined) == set() and essentials(edited) == must_keep):
-                dropped = courtesies - courtesy_negations(edited) if courtesies else 0
-                rows.append(
-                    (begin, end, new, (*evidence, _missing(before, after), _missing(after, before), dropped))
-                )
+            left = source[max(edit.begin - GUARD_WINDOW, 0) : edit.begin]
+            right = source[edit.end : edit.end + GUARD_WINDOW]
+            original, edited = (*left, *before, *right), (*left, *after, *right)
+            if self.guarded:
+                if not after and strands_particle(before, right):
+                    continue
+                joined = [sentence[edit.begin], *edit.words, *sentence[edit.end + 1 : edit.end + 2]]
+                if self._unseen_joins([word.tag for word in joined]):
+                    continue
+                if essentials(edited) != _essentials(original):
+                    continue
+            courtesies = _courtesy_negations(original)
+            dropped = courtesies - courtesy_negations(edited) if courtesies else 0
+            features[edit] = (*evidence, _missing(before, after), _missing(after, before), dropped)
         return build_options(
             [word.surface for word in source],
-            np.array([begin for begin, *_ in rows]),
-            np.array([2 ** (end - begin) - 1 for begin, end, *_ in rows]),
-            [tuple(word.word.surface for word in new) for _, _, new, _ in rows],
-            dict(zip(FEATURES, np.array([values for *_, values in rows]).T, strict=True)),
+            np.array([edit.begin for edit in features]),
+            np.array([2 ** (edit.end - edit.begin) - 1 for edit in features]),
+            [tuple(word.word.surface for word in edit.words) for edit in features],
+            dict(zip(FEATURES, np.array(list(features.values())).T, strict=True)),
             self.language_model,
-            tokens=[tuple(map(self.token, new)) for _, _, new, _ in rows],
+            tokens=[tuple(map(self.token, edit.words)) for edit in features],
         )
 
+    def _evidence(self, sentence: list[Tagged]) -> dict[Edit, tuple[float, ...]]:
+        """Return each edit's first four features, from the best attested of the rules that make it."""
+        best: dict[Edit, tuple[float, ...]] = {}
+        for edit, rule in self.applications(sentence):
+            direct = log(rule.groups / (rule.chances + 2))
+            inverse = log(rule.groups / rule.sources)
+            evidence = direct, inverse, -1 / rule.groups, 1.0
+            if edit not in best or evidence > best[edit]:
+                best[edit] = evidence
+        return best
+
     def accepts(self, source: Sequence[Word], planned: Sequence[str], output: Sequence[Word]) -> bool:
-        """Is the output sound, both as the search tagged it and as the tagger reads it afresh?
+        """Return whether the output is sound, both as the search tagged it and as the tagger reads it.
 
         It must keep the essentials, and join two tags only where the corpus or its own source does.
         """
@@ -134,12 +164,20 @@ class PhraseModel:
     def fallback(
         self, options: Options, path: Path, weights: Weights, acceptable: Callable[[Path], bool]
     ) -> Path:
-        """Return as many of a refused path's edits as are acceptable together; empty if none is."""
-        edits: Path = []
-        for edit in edits_by_gain(options, path, weights):  # Singly, since sound edits can clash.
-            if acceptable(with_copies(options, [*edits, edit])):
-                edits.append(edit)
-        return with_copies(options, edits) if edits else []
+        """Return as many of a refused path's edits as are acceptable together; empty if none is.
+
+        Sound edits can clash, so they are added one by one, the best first. Each trial reads the whole text,
+        so the many edits of a long text are tried in runs.
+        """
+        edits = [option for option in path if options.outputs[option] != options.covered(option)]
+        size = max(1, ceil(len(edits) / MOST_TRIALS))
+        runs = [edits[first : first + size] for first in range(0, len(edits), size)]
+        runs.sort(key=lambda run: -total_score(options.parts(with_copies(options, run)), weights))
+        kept: Path = []
+        for run in runs:
+            if acceptable(with_copies(options, kept + run)):
+                kept += run
+        return with_copies(options, kept) if kept else []
 
     def _unseen_joins(self, tags: Sequence[str]) -> set[tuple[str, str]]:
         return set(pairwise(tags)) - self._joins if self.tags else set()
@@ -157,7 +195,13 @@ def _fill(slot: Slot, before: Sequence[Tagged]) -> Tagged | None:
     )
 
 
+def _keeps_fixed(before: Sequence[Word], fixed: Sequence[bool], after: Sequence[Word]) -> bool:
+    pinned = [word.surface for word, stays in zip(before, fixed, strict=True) if stays]
+    return pinned == [word.surface for word in after if word.surface in pinned]
+
+
 def _missing(words: Sequence[Word], others: Sequence[Word]) -> int:
+    """Return how many content words of `words` are not among `others`."""
     return len({word.lemma for word in words if word.is_content} - {word.lemma for word in others})
 
 
@@ -171,6 +215,7 @@ def train_phrase_model(
     *,
     tags: bool = True,
 ) -> PhraseModel:
+    """Return the model learned from a sample of each group's pairs and sentences."""
     pairs = pairs.drop_duplicates("long").set_index("long")
     pairs = (
         pairs.loc[shuffled(pairs.index.tolist(), seed, "phrases")]

@@ -36,6 +36,7 @@ class Rule(NamedTuple):
 
 
 def tagged(words: Sequence[Word]) -> list[Tagged]:
+    """Return the words with their tags, after a word that marks the beginning."""
     return tag_words([BEGINNING, *words])
 
 
@@ -44,7 +45,7 @@ def prefixes(patterns: Collection[Pattern]) -> set[Pattern]:
 
 
 def matches(sentence: Sequence[Tagged], beginnings: Collection[Pattern]) -> Iterator[tuple[int, Pattern]]:
-    """Each start and pattern among `beginnings` that fits there, a word fitting as itself or as its tag."""
+    """Yield each start and pattern among `beginnings` that fits there. A word fits as itself or its tag."""
     for start in range(len(sentence)):
         alive: list[Pattern] = [()]
         for word in sentence[start : start + LONGEST]:
@@ -66,7 +67,10 @@ def learn_rules(
     *,
     tags: bool = True,
 ) -> list[Rule]:
-    """Evidence is counted in groups, since the paraphrases of one seed all repeat the same few edits."""
+    """Return the rules that shorten at least two groups, best attested first.
+
+    Evidence is counted in groups, since the paraphrases of one seed all repeat the same few edits.
+    """
     edits: dict[str, set] = defaultdict(set)
     for group, before, after, linked in zip(groups, long, short, links, strict=True):
         anchored = {(0, 0)} | {(i + 1, j + 1) for i, j in linked}
@@ -93,7 +97,7 @@ def learn_rules(
 
 
 def rule_table(rules: Sequence[Rule]) -> pd.DataFrame:
-    """The rules for reading, best attested first, each edit only with its best attested context."""
+    """Return the rules for reading, best attested first, each edit only with its best attested context."""
     rows = []
     for rule in rules:
         short = [part.tag if isinstance(part, Slot) else part.literal for part in rule.short]
@@ -117,7 +121,7 @@ def _readable(symbol: str) -> str:
 
 
 def shared_ends(before: Sequence[Tagged], after: Sequence[Tagged]) -> tuple[int, int]:
-    """How many words at the start and at the end are the same on both sides."""
+    """Return how many words at the start and at the end are the same on both sides."""
     left = right = 0
     while left < len(after) and before[left].literal == after[left].literal:
         left += 1
@@ -129,6 +133,7 @@ def shared_ends(before: Sequence[Tagged], after: Sequence[Tagged]) -> tuple[int,
 def _generalise(
     before: Sequence[Tagged], after: Sequence[Tagged], tags: bool
 ) -> Iterator[tuple[Pattern, tuple[Tagged | Slot, ...]]]:
+    """Yield a phrase pair as it stands, and again with a tag for each word that is carried over."""
     pattern = [word.literal for word in before]
     yield tuple(pattern), tuple(after)
     result: list[Tagged | Slot] = list(after)

@@ -1,1 +1,1 @@
-"""What Finch et al. take from GIZA++ and a decoder: alignment, language model, channel, search, calibration."""
+"""What Finch et al. take from GIZA++ and a decoder: alignment, language model, channel and search."""

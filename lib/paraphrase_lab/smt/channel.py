@@ -76,7 +76,8 @@ class Channel:
     def options(self, source: Sequence[Word], fixed: Sequence[bool]) -> Options:
         """Return every way in which one short word, or NULL, could have generated some of these words.
 
-        A fixed or unknown word can only be copied, though others may join its tablet.
+        A fixed or unknown word can only be copied, though others may join its tablet. A fixed word at the end,
+        such as the final mark, stays at the end.
         """
         surfaces = [word.surface for word in source]
         unknown = len(self.words)
@@ -88,6 +89,8 @@ class Channel:
         every = {
             name: np.concatenate([getattr(kind, name) for kind in kinds]) for name in _Choices._fields[1:]
         }
+        last_offset = len(source) - 1 - every["start"]
+        covers_last = every["covers"] >> last_offset == 1
         return build_options(
             surfaces,
             every["start"],
@@ -96,6 +99,7 @@ class Channel:
             {name: every[name] for name in ("translation", "fertility", "distortion")},
             self.language_model,
             centre=every["centre"],
+            closes=covers_last & fixed[-1],
             head=_log_smoothed(self.tables.head[: 2 * MAX_WORDS + 1], 2 * len(source) - 1),
             null=self._log_null(len(source)),
             window=WINDOW,

@@ -77,13 +77,14 @@ def build_options(
     *,
     tokens: Sequence[tuple[str, ...]] | None = None,
     centre: np.ndarray | None = None,
+    closes: np.ndarray | None = None,
     head: np.ndarray | None = None,
     null: np.ndarray | None = None,
     window: int = 0,
 ) -> Options:
     """Return the options sorted and indexed for the search.
 
-    `tokens` are the outputs as the language model reads them. The last four arguments are Model 4's; see
+    `tokens` are the outputs as the language model reads them. The last five arguments are Model 4's; see
     `Moves`.
     """
     size = np.bitwise_count(covers).astype(np.int64)
@@ -99,9 +100,10 @@ def build_options(
     words[filled] = language_model.encode(chain.from_iterable(tokens))
 
     centre = start + 1 if centre is None else centre
+    closes = np.zeros(len(start), bool) if closes is None else closes
     head = np.zeros(1) if head is None else head
     null = np.zeros(1) if null is None else null
-    moves = Moves(begin, covers[order], centre[order], words[order], head, null, window)
+    moves = Moves(begin, covers[order], centre[order], words[order], closes[order], head, null, window)
     parts = {name: values[order] for name, values in {**features, "length": lengths}.items()}
     return Options(source, start[order], [outputs[k] for k in order.tolist()], parts, moves, language_model)
 
@@ -144,12 +146,6 @@ def ranked_paths(
             else:
                 rest = options.outputs[option] + words, [option, *path]
             heapq.heappush(queue, (loss + extra, next(newest), parent, *rest))
-
-
-def edits_by_gain(options: Options, path: Path, weights: Weights) -> Path:
-    """Return a monotone path's options that are not plain copies, the one that scores best alone first."""
-    edits = [option for option in path if options.outputs[option] != options.covered(option)]
-    return sorted(edits, key=lambda edit: -total_score(options.parts(with_copies(options, [edit])), weights))
 
 
 def with_copies(options: Options, edits: Path) -> Path:

@@ -60,6 +60,7 @@ class Moves(NamedTuple):
     covers: Array  # The covered positions as bits, from the first
     centre: Array  # 0 for a word given to NULL
     words: Array  # The output, as the language model's numbers
+    closes: Array  # Whether it copies the sentence's final mark, after which nothing may be written
     head: Array  # log d of a jump from the previous centre, with no jump in the middle
     null: Array  # log P(so many NULL words)
     window: int  # How far past the first uncovered word an option may begin; 0 is monotone
@@ -204,18 +205,20 @@ def fill_stacks(search: Search, graph: Graph, candidates: Candidates, tallies: A
 def cover_words(search: Search, graph: Graph, candidates: Candidates, tally: Record, covered: int) -> None:
     """Extend earlier hypotheses by each option that brings them to `covered` source words."""
     moves = search.moves
-    longest = moves.begin.shape[1] - 2
+    m, longest = len(moves.begin), moves.begin.shape[1] - 2
     for size in range(1, min(longest, covered) + 1):
         source = 2 * (covered - size)
         for parent in range(graph.stacks[source], graph.stacks[source + 2]):
             old = graph.nodes[parent]
             after_insertion = parent >= graph.stacks[source + 1]
-            for start in range(old.first, min(old.first + moves.window + 1, len(moves.begin))):
+            for start in range(old.first, min(old.first + moves.window + 1, m)):
                 ahead = start - old.first
                 if (old.covered >> ahead) & 1:
                     continue
                 jump = log_distortion(moves, start + 1 - old.centre)
                 for option in range(moves.begin[start, size], moves.begin[start, size + 1]):
+                    if moves.closes[option] and covered < m:
+                        continue
                     score = old.score + search.scores[option]
                     centre, nulls = old.centre, old.nulls
                     if moves.centre[option] == 0:
@@ -237,6 +240,8 @@ def insert_word(search: Search, graph: Graph, candidates: Candidates, tally: Rec
     """Extend the previous stack by each word that covers nothing."""
     for parent in range(graph.stacks[stack - 1], graph.stacks[stack]):
         old = graph.nodes[parent]
+        if old.option != NO_OPTION and search.moves.closes[old.option]:
+            continue
         for option in range(search.moves.begin[0, 0], search.moves.begin[0, 1]):
             score = old.score + search.scores[option]
             bits = search.moves.covers[option]
