@@ -1,3 +1,4 @@
+import inspect
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -5,6 +6,7 @@ import numpy as np
 import pytest
 
 import paraphrase_lab as lab
+from paraphrase_lab import finch, wang
 from paraphrase_lab.notebook.variants import SIGNATURES, load_variants
 
 BOTH = SimpleNamespace(STEPS=tuple(SIGNATURES))
@@ -68,3 +70,14 @@ def test_the_fitted_density_is_checked_too(steps_of):
     density = steps_of("def fit_density(d, h): return lambda x: 1.0")["fit_density"]([0.1], 0.1)
     with pytest.raises(lab.InputError, match=r"fit_density\(distances, bandwidth\)"):
         density(np.zeros(3))
+
+
+@pytest.mark.parametrize("step", [getattr(paper, name) for paper in (finch, wang) for name in paper.STEPS])
+def test_a_step_copied_or_imported_from_its_paper_is_the_only_one_found(steps_of, step):
+    assert list(steps_of(inspect.getsource(step))) == [step.__name__]
+    assert list(steps_of(f"from {step.__module__} import {step.__name__}")) == [step.__name__]
+
+
+def test_a_copied_step_runs_without_imports(steps_of):
+    copied = steps_of(inspect.getsource(finch.edit_distances))["edit_distances"]
+    assert copied(WORDS).tolist() == [[0, 1, 2], [1, 0, 1], [2, 1, 0]]

@@ -1,5 +1,7 @@
 from . import extraction as extraction
+from . import finch as finch
 from . import judging as judging
+from . import wang as wang
 from .corpora.documents import read_documents as read_documents
 from .corpora.groups import read_groups as read_groups
 from .corpora.labels import read_labels as read_labels

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 RESAMPLES = 1000
-FEWEST_UNITS = 2
+FEWEST_UNITS = 10  # On 2, 3 and 5 units, a "95%" interval misses 49%, 26% and 13% of the time.
 
 
 class Estimate(NamedTuple):
@@ -72,7 +72,7 @@ class Bootstrap:
         found = estimate(self.mean(flags, among))
         if found.value not in (0, 1) or np.isnan(found.low):
             return found
-        count = np.count_nonzero(np.asarray(among, bool) & ~np.isnan(np.asarray(flags, float)))
+        count = int(np.sum(np.asarray(among, bool) & ~np.isnan(np.asarray(flags, float))))
         return binomial_estimate(round(found.value * count), count)
 
     def f1(self, truth: ArrayLike, predicted: ArrayLike) -> np.ndarray:

@@ -86,13 +86,18 @@ def differences(ours: Any, recorded: Any, tolerance: float = 0.01) -> list[str]:
     ]
 
 
-def compare_with_records(entries: Mapping[str, Any]) -> tuple[list[str], bool]:
-    """Return a few lines on each named corpus, and whether all that was compared is as recorded."""
+def compare_with_records(entries: Mapping[str, Any], *, partial: bool = False) -> tuple[list[str], bool]:
+    """Return a few lines on each named corpus, and whether all that was compared is as recorded.
+
+    A `partial` run leaves out the side studies, so only the values that it has are compared.
+    """
     lines, agreed = [], []
     for name, record in records().items():
         ours = {n: entry for n, entry in entries.items() if entry["corpus"]["name"] == name and n in record}
         alike = [n for n, entry in ours.items() if entry["parameters"] == record[n]["parameters"]]
         here, there = ({n: source[n]["values"] for n in alike} for source in (entries, record))
+        if partial:
+            there = {n: {key: there[n].get(key) for key in values} for n, values in here.items()}
         if alike:
             apart = differences(here, there)
             lines.append(

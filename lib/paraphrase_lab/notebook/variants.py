@@ -4,12 +4,14 @@ import importlib.util
 import runpy
 import warnings
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 
+from paraphrase_lab import finch, wang
 from paraphrase_lab.errors import InputError, InputWarning
 
 Step = Callable[..., Any]
@@ -65,13 +67,25 @@ def read_steps(place: str) -> dict[str, Step]:
     """Return the steps of either paper that a variant defines. It is run afresh, so that an edit counts."""
     path = variant_file(place)
     try:
-        names = runpy.run_path(str(path))
+        inherited = _names_of_its_paper(path.read_bytes())
+        names = runpy.run_path(str(path), init_globals=inherited)
     except Exception as error:  # A student's file can raise anything.
         raise InputError(f"The variant {place} does not run: {type(error).__name__}: {error}") from error
-    steps = {step: names[step] for step in SIGNATURES if callable(names.get(step))}
+    steps = {step: names[step] for step in SIGNATURES if names.get(step) is not inherited.get(step)}
     if not steps:
         raise InputError(f"The variant {place} defines no step. {'. '.join(SIGNATURES.values())}.")
     return steps
+
+
+def _names_of_its_paper(code: bytes) -> dict[str, Any]:
+    """Return the names of the paper whose steps the code mentions, so that a copied step needs no imports."""
+    names = {}
+    for paper in (finch, wang):
+        if any(step.encode() in code for step in paper.STEPS):
+            names |= {name: value for name, value in vars(paper).items() if not name.startswith("__")}
+            # Wrapped, so that a step which the file imports is told from one which it only inherits.
+            names |= {step: partial(getattr(paper, step)) for step in paper.STEPS}
+    return names
 
 
 def _checked(step: str, function: Step, place: str) -> Step:

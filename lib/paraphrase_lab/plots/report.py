@@ -2,42 +2,58 @@
 
 from collections.abc import Mapping, Sequence
 from textwrap import fill
+from typing import Any
 
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import PercentFormatter
 
 from paraphrase_lab.plots.theme import BLUE, GREY, RED, WIDTH, new_figure
 
-VERDICT_MARKS = {"supported": (BLUE, "o"), "contradicted": (RED, "X"), "inconclusive": ("black", "s")}
+VERDICT_MARKS = {
+    "supported": {"color": BLUE, "marker": "o"},
+    "contradicted": {"color": RED, "marker": "X"},
+    "inconclusive": {"color": GREY, "marker": "o", "markerfacecolor": "white"},
+    "untested": {"color": "#BBBBBB", "marker": "|"},
+}
 
 
 def forest_figure(claims: pd.DataFrame, title: str) -> Figure:
-    """A panel for each main claim of `weigh_claims`, with a row for each corpus that measured it."""
-    shown = claims[(claims["headline"] != "") & (claims["why"] != "not measured")]
-    panels = dict(list(shown.groupby("headline", sort=False)))
-    heights = [len(rows) + 0.4 for rows in panels.values()]
-    size = WIDTH, 1.1 + 0.66 * len(panels) + 0.16 * sum(heights)
+    """Return a panel for each claim of `weigh_claims` that has a `unit`, and a row for each corpus."""
+    measured = claims["estimate"].map(lambda found: pd.notna(found.value))
+    panels = [rows for _, rows in claims[measured & (claims["unit"] != "")].groupby("id", sort=False)]
+    if not panels:
+        return new_figure("No claim has been measured yet")[0]
+    heights = [len(rows) + 0.4 for rows in panels]
+    size = WIDTH, 0.9 + 0.85 * len(panels) + 0.2 * sum(heights)
     figure, column = new_figure(title, len(panels), 1, size, height_ratios=heights, squeeze=False)
-    for axes, (claim, rows) in zip(column.flat, panels.items(), strict=True):
+    figure.get_layout_engine().set(h_pad=0.1)  # type: ignore[union-attr, call-arg]
+    first_of_unit: dict[str, Axes] = {}
+    for axes, rows in zip(column.flat, panels, strict=True):
+        claim = rows.iloc[0]
+        if first_of_unit.setdefault(claim["unit"], axes) is not axes:
+            axes.sharex(first_of_unit[claim["unit"]])
         for y, row in enumerate(rows.itertuples()):
-            colour, marker = VERDICT_MARKS.get(row.verdict, (GREY, "."))
-            axes.plot(row.estimate[1:], [y, y], color=colour)
-            axes.plot(row.estimate.value, y, marker, color=colour, markersize=5)
-        names = [fill(name.replace(", model-labelled", ""), 28) for name in rows["corpus"]]
-        axes.axvline(rows["bound"].iloc[0], color=GREY, linestyle="--", linewidth=1)
+            mark: dict[str, Any] = VERDICT_MARKS[row.verdict]
+            axes.plot([row.estimate.low, row.estimate.high], [y, y], color=mark["color"])
+            axes.plot(row.estimate.value, y, markersize=7, **mark)
+        axes.axvline(claim["bound"], color="black", linestyle="--", linewidth=0.8)
+        names = [fill(name, 30) for name in rows["corpus"]]
         axes.set(yticks=range(len(rows)), yticklabels=names, ylim=(len(rows) - 0.4, -0.6))
-        axes.set_title(claim, loc="right", color=BLUE)
-        axes.locator_params("x", nbins=5)
-        axes.set_xlabel(rows["unit"].iloc[0], labelpad=1)
-    marks = VERDICT_MARKS | {"shown without a verdict": (GREY, ".")}
-    keys = [Line2D([], [], color=colour, marker=marker) for colour, marker in marks.values()]
-    figure.legend(keys, marks, loc="outside lower center", ncols=2, title="Lines are 95% intervals")
+        axes.set_title(claim["text"], loc="left")
+        axes.set_xlabel(claim["unit"], labelpad=1, fontsize="small")
+        if "%" in claim["pattern"]:
+            axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    marks: dict[str, Any] = VERDICT_MARKS
+    keys = [Line2D([], [], **mark) for mark in marks.values()]
+    figure.legend(keys, [*list(marks)[:3], "no verdict"], loc="outside lower center", ncols=4)
     return figure
 
 
 def grid_figure(panels: Mapping[str, pd.DataFrame], varied: Sequence[str], title: str) -> Figure:
-    """Each table's estimates against the first varied parameter, a line for each setting of the others."""
+    """Return each table's estimates against the first varied parameter, with a line for each other setting."""
     figure, column = new_figure(title, len(panels), 1, (WIDTH, 1.2 + 1.6 * len(panels)), squeeze=False)
     for axes, (name, table) in zip(column.flat, panels.items(), strict=True):
         places = pd.to_numeric(table[varied[0]], errors="coerce")
