@@ -206,19 +206,19 @@ def pair_up(
 # §4 Data generation: the threshold
 #
 # The paper does not give its threshold. It says that about 650,000 sentences gave about 650,000 pairs, and
-# that the pairs shortened by 32%.
+# that the pairs shortened by 32%, as its humans did. So clustering lost few pairs and little compression.
 
 NEARLY_ALL = 0.95
 
 
-class Harvest(NamedTuple):
+class PairStatistics(NamedTuple):
     """How many pairs a threshold gives, and the share of their words that they drop."""
 
     pairs: int
     compression: float
 
 
-def harvest(trees: Mapping[str, Tree], threshold: float) -> Harvest:
+def pair_statistics(trees: Mapping[str, Tree], threshold: float) -> PairStatistics:
     """Return the number and the compression of the paper's pairs at a threshold, without listing them."""
     pairs = long_words = short_words = 0
     for tree in trees.values():
@@ -227,16 +227,18 @@ def harvest(trees: Mapping[str, Tree], threshold: float) -> Harvest:
             pairs += len(others)
             long_words += sum(others)
             short_words += shortest * len(others)
-    return Harvest(pairs, 1 - short_words / long_words if long_words else 0.0)
+    return PairStatistics(pairs, 1 - short_words / long_words if long_words else 0.0)
 
 
 def auto_threshold(trees: Mapping[str, Tree]) -> int:
-    """Return the smallest whole number that keeps 95% of the pairs that no clustering gives."""
-    unclustered = harvest(trees, math.inf)
+    """Return the smallest whole number that keeps 95% of the unclustered pairs and of their compression."""
+    unclustered = pair_statistics(trees, math.inf)
     threshold = 1
     while True:
-        kept = harvest(trees, threshold)
-        if kept.pairs >= NEARLY_ALL * unclustered.pairs:
+        kept = pair_statistics(trees, threshold)
+        enough_pairs = kept.pairs >= NEARLY_ALL * unclustered.pairs
+        enough_compression = kept.compression >= NEARLY_ALL * unclustered.compression
+        if enough_pairs and enough_compression:
             return threshold
         threshold += 1
 

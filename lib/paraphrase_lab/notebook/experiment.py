@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 import pandas as pd
 
 from paraphrase_lab import finch
-from paraphrase_lab.errors import TooSmall
+from paraphrase_lab.errors import InputError, TooSmall
 from paraphrase_lab.notebook.inputs import read_more_text
 from paraphrase_lab.notebook.memo import remember
 from paraphrase_lab.notebook.recorder import Recorder
@@ -15,18 +16,32 @@ from paraphrase_lab.shortening.splits import Split, split_groups, without_figure
 
 
 class Experiment:
-    """A run's groups, split into training and test data by its parameters."""
+    """A run's groups, split into training and test data by its parameters.
+
+    `corpus` holds all the groups, those of `test_groups` too.
+    """
 
     def __init__(self, run: Recorder) -> None:
         self._run = run
         self._parameters = run.parameters
-        self.corpus = run.groups()
+        self._groups = self.corpus = run.groups()
+        self._test_groups = run.test_groups()
+        if self._test_groups is not None:
+            names = self._groups["group"]
+            taken = names.isin(self._test_groups["group"])  # Two files may both number their groups from 1.
+            self._groups = self._groups.assign(group=names.mask(taken, names + " (training)"))
+            self.corpus = pd.concat([self._groups, self._test_groups], ignore_index=True)
+            self.corpus = self.corpus.drop(columns="source", errors="ignore")
+            if "gloss" in self.corpus:
+                self.corpus["gloss"] = self.corpus["gloss"].fillna("")
 
     @cached_property
     def split(self) -> Split:
         """Return the training groups and both test sets. It raises `TooSmall` if none can be spared."""
         given = self._parameters
-        return remember(split_groups, self.corpus, language=given.language, seed=given.seed)
+        return remember(
+            split_groups, self._groups, test_groups=self._test_groups, language=given.language, seed=given.seed
+        )
 
     @cached_property
     def training(self) -> pd.DataFrame:
@@ -60,9 +75,11 @@ class Experiment:
         With `more_text`, its language model reads that parameter's text too. `steps` replace the paper's.
         """
         given = self._parameters
-        settings = {"cluster_threshold": given.cluster_threshold, "schedule": given.schedule}
+        settings: dict[str, Any] = {"cluster_threshold": given.cluster_threshold, "schedule": given.schedule}
         arguments = {name: value for name, value in settings.items() if name in arguments_of(method)}
         if more_text and self.more_text is not None:
+            if "text" not in arguments_of(method):
+                raise InputError(f"method {method!r} does not use more_text; use 'ibm4' or 'bigram'.")
             arguments["text"] = self.more_text
         return remember(
             Shortener.train,

@@ -27,10 +27,16 @@ def compare(
     return pd.DataFrame.from_dict(rows, orient="index")
 
 
-def grading_sample(test: pd.DataFrame, outputs: Outputs, size: int = 100) -> pd.DataFrame:
-    """What judges are asked about: each system's output for the first sources, whose order is random."""
-    tasks = test[["reference", "source"]].set_axis(["group", "text_a"], axis=1)
-    samples = [tasks.assign(system=name, text_b=list(texts)).head(size) for name, texts in outputs.items()]
+def grading_sample(test: pd.DataFrame, outputs: Outputs, size: int = 100, *, seed: int = 0) -> pd.DataFrame:
+    """Return what judges are asked about: each system's output for the same random sources.
+
+    The columns are `group`, `text_a` (the source), `system` and `text_b` (its output).
+    """
+    sources = test["source"].tolist()
+    row_of = {source: row for row, source in enumerate(sources)}
+    rows = [row_of[source] for source in shuffled(row_of, seed, "sample")[:size]]
+    tasks = pd.DataFrame({"group": test["reference"].tolist(), "text_a": sources})
+    samples = [tasks.assign(system=name, text_b=list(texts)).iloc[rows] for name, texts in outputs.items()]
     return pd.concat(samples, ignore_index=True)
 
 

@@ -1,12 +1,15 @@
 """What can be counted about shortened sentences. None of it is adequacy, which only a reader can grade."""
 
 from collections.abc import Mapping, Sequence
+from itertools import zip_longest
+from typing import Any
 from unicodedata import category
 
 import numpy as np
 import pandas as pd
 from sacrebleu.metrics import CHRF
 
+from paraphrase_lab.errors import InputError
 from paraphrase_lab.shortening.guards import negations
 from paraphrase_lab.smt.rendering import is_mark, render
 from paraphrase_lab.text.words import (
@@ -19,6 +22,8 @@ from paraphrase_lab.text.words import (
     unspaced,
 )
 
+References = str | Sequence[str]
+
 
 def changed(sources: Sequence[str], outputs: Sequence[str]) -> np.ndarray:
     """Return which outputs differ from their source in more than punctuation and spacing."""
@@ -30,15 +35,31 @@ def _wording(text: str) -> list[str]:
     return [letter for letter in normalise(text) if category(letter)[0] not in "PZ"]
 
 
-def chrf(outputs: Sequence[str], references: Sequence[str]) -> float:
-    """sacrebleu's corpus chrF with its defaults (character 1- to 6-grams, β = 2), from 0 to 100."""
-    return CHRF().corpus_score(list(outputs), [list(references)]).score
+def references_of(tasks: pd.DataFrame) -> list[References]:
+    """Return each test sentence's references: all of them if the corpus marks its sources, or else one."""
+    return tasks["references" if "references" in tasks else "reference"].tolist()
 
 
-def sentence_chrf(outputs: Sequence[str], references: Sequence[str]) -> np.ndarray:
-    """chrF of each sentence alone, for comparing two systems pair by pair."""
-    scorer, pairs = CHRF(), zip(outputs, references, strict=True)
-    return np.array([scorer.sentence_score(output, [reference]).score for output, reference in pairs])
+def chrf(outputs: Sequence[str], references: Sequence[References]) -> float:
+    """Return sacrebleu's corpus chrF with its defaults (character 1- to 6-grams, β = 2), from 0 to 100.
+
+    `references` has a text, or several, for each output.
+    """
+    streams: list[Any] = list(zip_longest(*_one_list_each(outputs, references)))  # None fills a shorter list.
+    return CHRF().corpus_score(list(outputs), streams).score
+
+
+def sentence_chrf(outputs: Sequence[str], references: Sequence[References]) -> np.ndarray:
+    """Return the chrF of each output alone, for comparing two systems sentence by sentence."""
+    scorer = CHRF()
+    pairs = zip(outputs, _one_list_each(outputs, references), strict=True)
+    return np.array([scorer.sentence_score(output, texts).score for output, texts in pairs])
+
+
+def _one_list_each(outputs: Sequence[str], references: Sequence[References]) -> list[list[str]]:
+    if len(outputs) != len(references):  # sacrebleu would silently drop the rest.
+        raise InputError(f"There are {len(outputs):,} outputs and {len(references):,} references; pair them.")
+    return [[each] if isinstance(each, str) else list(each) for each in references]
 
 
 def sentence_measures(source: str, output: str, language: str = "ja") -> dict[str, float]:
@@ -88,7 +109,7 @@ def measure(
     each = measure_each(tasks, outputs, groups, language).mean(numeric_only=True)
     return {
         "compression": 1 - each["output_words"] / each["source_words"],
-        "chrf": chrf(outputs, tasks["reference"].tolist()),
+        "chrf": chrf(outputs, references_of(tasks)),
         **each[["recall", "known", "negation", "punctuation", "changed"]].to_dict(),
     }
 

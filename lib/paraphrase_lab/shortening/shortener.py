@@ -18,6 +18,7 @@ from paraphrase_lab.shortening.checks import (
     check_compression,
     check_groups,
     check_has_words,
+    check_threshold,
     checked_sentences,
 )
 from paraphrase_lab.shortening.editor import Editor
@@ -26,9 +27,9 @@ from paraphrase_lab.shortening.training import AIMING_SENTENCES, TRAINERS
 from paraphrase_lab.smt.calibration import Calibration, calibrate
 from paraphrase_lab.smt.channel import COPY_PRIOR
 from paraphrase_lab.smt.decoder import Path, Weights
-from paraphrase_lab.smt.schedule import SCHEDULE
+from paraphrase_lab.smt.schedule import SCHEDULE, parse_schedule
 from paraphrase_lab.smt.searcher import Model, Prepared, Searcher
-from paraphrase_lab.text.words import check_language, count_words, language_mismatch
+from paraphrase_lab.text.words import check_language, count_words, require_language
 
 _UNCALIBRATED = Calibration([0.0], [0.0])
 
@@ -37,6 +38,13 @@ def arguments_of(method: str) -> set[str]:
     """Return the names of the arguments of `Shortener.train` that a method uses."""
     require_choice("method", method, TRAINERS)
     return set(inspect.signature(TRAINERS[method]).parameters)
+
+
+def _refuse_unless_default(name: str, value: object, method: str) -> None:
+    default = inspect.signature(Shortener.train).parameters[name].default
+    if type(value) is not type(default) or value != default:
+        methods = " or ".join(repr(other) for other in TRAINERS if name in arguments_of(other))
+        raise InputError(f"method {method!r} does not use {name}; leave it out, or use method {methods}.")
 
 
 @dataclass(frozen=True)
@@ -56,7 +64,7 @@ class Shortener:
         cls,
         groups: pd.DataFrame,
         *,
-        method: str = "ibm4",
+        method: str = "edits",
         language: str = "ja",
         cluster_threshold: float | str = "auto",
         seed: int = 0,
@@ -72,13 +80,9 @@ class Shortener:
 
         "ibm4" and "phrase" take `cluster_threshold` and `schedule`. "ibm4" and "bigram" take `text`, which is
         further sentences or groups for the language model. "ibm4" takes `edit_distances` and `pair_cluster`,
-        which replace those steps of `finch`.
+        which replace those steps of `finch`. An argument that the method does not take is an error.
         """
         used = arguments_of(method)
-        language = check_language(language)
-        check_groups(groups)
-        if mismatch := language_mismatch(groups["text"].tolist(), language):
-            warnings.warn(mismatch, InputWarning, stacklevel=2)
         given = {
             "cluster_threshold": cluster_threshold,
             "schedule": schedule,
@@ -86,6 +90,14 @@ class Shortener:
             "edit_distances": edit_distances,
             "pair_cluster": pair_cluster,
         }
+        for name in given:
+            if name not in used:
+                _refuse_unless_default(name, given[name], method)
+        check_threshold(cluster_threshold)
+        parse_schedule(schedule)
+        language = check_language(language)
+        check_groups(groups)
+        require_language(groups["text"].tolist(), language)
         arguments = {name: value for name, value in given.items() if name in used}
         return cls(method, language, *TRAINERS[method](groups, language, seed, **arguments))
 

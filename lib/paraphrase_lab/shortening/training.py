@@ -165,7 +165,8 @@ def _with_text(training: pd.DataFrame, text: Text, groups: pd.DataFrame) -> pd.D
 
 
 def _human_compression(development: pd.DataFrame, language: str) -> float:
-    return finch.compression(development["source"].tolist(), development["reference"].tolist(), language)
+    sources, references = development["source"].tolist(), development["reference"].tolist()
+    return max(0.0, finch.compression(sources, references, language))  # A benchmark's may be longer.
 
 
 @without_collecting()
