@@ -39,7 +39,7 @@ def results_text(notebooks: Mapping[str, Any]) -> str:
 
 
 def read_results(path: str | Path) -> dict[str, Any]:
-    """Return each notebook's number → its entry, from a results file or the folder that holds `results.json`."""
+    """Return each notebook's entry by its number, from a results file or the folder that holds one."""
     path = Path(path) / "results.json" if Path(path).is_dir() else Path(path)
     try:
         content = json.loads(path.read_text(encoding="utf-8"))

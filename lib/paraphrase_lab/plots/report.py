@@ -53,7 +53,7 @@ def forest_figure(claims: pd.DataFrame, title: str) -> Figure:
 
 
 def grid_figure(panels: Mapping[str, pd.DataFrame], varied: Sequence[str], title: str) -> Figure:
-    """Return each table's estimates against the first varied parameter, with a line for each other setting."""
+    """Return each table's estimates against the first varied parameter, a line for each other setting."""
     figure, column = new_figure(title, len(panels), 1, (WIDTH, 1.2 + 1.6 * len(panels)), squeeze=False)
     for axes, (name, table) in zip(column.flat, panels.items(), strict=True):
         places = pd.to_numeric(table[varied[0]], errors="coerce")
