@@ -25,7 +25,7 @@ class Experiment:
         self._run = run
         self._parameters = run.parameters
         self._groups = self.corpus = run.groups()
-        self._test_groups = run.test_groups()
+        self._test_groups = None
         if self._test_groups is not None:
             names = self._groups["group"]
             taken = names.isin(self._test_groups["group"])  # Two files may both number their groups from 1.
@@ -40,7 +40,11 @@ class Experiment:
         """Return the training groups and both test sets. It raises `TooSmall` if none can be spared."""
         given = self._parameters
         return remember(
-            split_groups, self._groups, test_groups=self._test_groups, language=given.language, seed=given.seed
+            split_groups,
+            self._groups,
+            test_groups=self._test_groups,
+            language=given.language,
+            seed=given.seed,
         )
 
     @cached_property

@@ -63,7 +63,7 @@ def split_groups(
 ) -> Split:
     """Return the groups split for training and testing, so that one model can be tested on both test sets.
 
-    With `test_groups`, their sources are the unseen sentences, in their own order, and there are no seen ones.
+    With `test_groups`, their sources are the unseen sentences, in their own order. None is seen.
     """
     groups = without_figure_1(groups).filter(["group", "text", "source"])
     if test_groups is not None:
