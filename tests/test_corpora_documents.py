@@ -50,7 +50,7 @@ def test_a_folder_or_its_zip(tmp_path):
 def test_folders_give_topics_and_sides(tmp_path):
     deep = written(tmp_path / "deep", {"cars/x/1.txt": "Go.", "jobs/y/1.txt": "Stop.", "README.txt": "Hi."})
     assert rows(read_documents(deep), "topic side text") == [("cars", "x", "Go."), ("jobs", "y", "Stop.")]
-    flat = written(tmp_path / "flat", {"1.txt": "Go.", "2.txt": "Stop.", "3.pdf": ""})
+    flat = written(tmp_path / "flat", {"1.txt": "Go.", "2.txt": "Stop.", "3.png": ""})
     assert rows(read_documents(flat), "side document") == [("", "1"), ("", "2")]
     with pytest.raises(InputError, match="cannot tell the sides"):
         read_documents(written(flat, {"x/3.txt": "Wait."}))

@@ -6,7 +6,7 @@ from itertools import product
 from math import prod
 
 from paraphrase_lab.corpora import limits
-from paraphrase_lab.corpora.decoding import decode
+from paraphrase_lab.corpora.decoding import decode_all, split_lines
 from paraphrase_lab.corpora.sources import File
 from paraphrase_lab.errors import InputError
 
@@ -15,6 +15,7 @@ Pattern = list["str | list[Pattern]"]
 
 
 def parse(line: str, where: str) -> Pattern:
+    """Return the pattern that a line spells."""
     open_cells: list[list[Pattern]] = [[[]]]  # the line itself is a cell with one alternative
     for token in re.findall(r"[{|}]|[^{|}]+", line):
         if token == "{":
@@ -36,10 +37,12 @@ def parse(line: str, where: str) -> Pattern:
 
 
 def count(pattern: Pattern) -> int:
+    """Return how many sentences a pattern expands to."""
     return prod(1 if isinstance(part, str) else sum(map(count, part)) for part in pattern)
 
 
 def expand(pattern: Pattern) -> list[str]:
+    """Return every sentence of a pattern."""
     choices = [
         [part] if isinstance(part, str) else [text for alternative in part for text in expand(alternative)]
         for part in pattern
@@ -47,9 +50,10 @@ def expand(pattern: Pattern) -> list[str]:
     return ["".join(chosen) for chosen in product(*choices)]
 
 
-def read_cells(files: list[File]) -> Iterator[tuple[int, str, str, str]]:
-    """Line, group, text and gloss. Every expansion is counted before any is made."""
-    seeds = [seed for file in files for seed in _seeds(file)]
+def read_cells(files: list[File], shown: str) -> Iterator[tuple[int, str, str, str]]:
+    """Yield each sentence's line, group, text and gloss. All expansions are counted before any is made."""
+    texts = decode_all(files, shown)
+    seeds = [seed for file, text in zip(files, texts, strict=True) for seed in _seeds(file, text)]
     total = 0
     for where, _, _, patterns in seeds:
         size = sum(count(pattern) for _, pattern in patterns)
@@ -67,10 +71,10 @@ def read_cells(files: list[File]) -> Iterator[tuple[int, str, str, str]]:
         yield from ((number, group, text, gloss) for text, number in union.items())
 
 
-def _seeds(file: File) -> list[tuple[str, str, str, list[tuple[int, Pattern]]]]:
-    """Each seed's place, group name, gloss and numbered patterns."""
+def _seeds(file: File, text: str) -> list[tuple[str, str, str, list[tuple[int, Pattern]]]]:
+    """Return each seed's place, group name, gloss and numbered patterns."""
     seeds: list[tuple[str, str, str, list[tuple[int, Pattern]]]] = []
-    for number, line in enumerate(map(str.strip, decode(file).split("\n")), 1):
+    for number, line in enumerate(map(str.strip, split_lines(text)), 1):
         where = f"{file.shown}, line {number}"
         if line.startswith(("=", "＝")):
             seeds.append((where, f"{file.name.with_suffix('')}-{len(seeds) + 1:02}", line[1:].strip(), []))

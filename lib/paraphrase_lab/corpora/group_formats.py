@@ -10,15 +10,16 @@ from paraphrase_lab.corpora.columns import (
     TABLE_SUFFIXES,
     Columns,
     Layout,
+    as_flag,
     bare,
     fill_down,
-    read_table,
+    read_tables,
     source_name,
 )
-from paraphrase_lab.corpora.decoding import decode
-from paraphrase_lab.corpora.skipped import listing, skip_rows, warn, warn_skipped
+from paraphrase_lab.corpora.decoding import decode_as_typed, split_lines
+from paraphrase_lab.corpora.skipped import listing, refuse_rows, skip_rows, warn, warn_skipped
 from paraphrase_lab.corpora.sources import File
-from paraphrase_lab.corpora.tables import is_workbook
+from paraphrase_lab.corpora.workbooks import is_workbook
 from paraphrase_lab.errors import InputError
 
 Entry = tuple[int, str, str, str]  # line, group, text, gloss
@@ -29,12 +30,19 @@ LAYOUT = Layout(
         "text": r"(text|sentence|paraphrase|phrase|utterance|japanese)(s|\d*|[ab])"
         r"|(文|文章|例文|テキスト|言い換え|日本語)\d*|日本語原文|やさしい日本語",
         "gloss": r"gloss|english|英語|英訳|英語原文",
+        "source": r"source(text|sentence)?",
     },
     required=["text"],
     example='{"group": "id", "text": ["before", "after"]}',
     several="text",
+    fallbacks={"text": r"(reference|ref|target|simplification)(s|text|sentence|\d*)"},
 )
-VERDICTS = {"label", "quality", "isduplicate", "isparaphrase", "goldlabel"}
+# Headings of a column that says whether a row's sentences are paraphrases at all.
+VERDICT = re.compile(
+    r".*(label|score|similarity|rating|quality|judge?ment|verdict)s?\d*|is(duplicate|paraphrase)|gold|sim"
+    r"|relatedness|ラベル|スコア|判定|評価|類似度"
+)
+ROW_NUMBER = re.compile(r"column\d+|unnamed\d*|index|no|.*id|")
 STAPLE_ID = re.compile(r"\bprompt_[\da-f]{4}", re.IGNORECASE)
 STAPLE_PROMPT = re.compile(r"(prompt_\w+)\s*\|(.*)", re.IGNORECASE)
 STAPLE_TRANSLATION = re.compile(r"([^|]+)(?:\|\s*[\d.,]*(?:[eE][-+]?\d+)?\|?)?")
@@ -43,20 +51,22 @@ TAPACO_ROW = re.compile(r"(\d+)\t\d+\t([^\t]*)(?:\t[\d; ]*(?:\t[^\t]*)?)?")
 
 
 def read_file(file: File, columns: Columns | None) -> pd.DataFrame:
-    """Tell the format from the content, since most of them end in .txt."""
+    """Return a file's groups. The content tells the format, since most of them end in .txt."""
     if columns or is_workbook(file):
         return read_group_table(file, columns)
-    lines = [line.rstrip() for line in decode(file).split("\n")]
+    lines = [line.rstrip() for line in split_lines(decode_as_typed(file))]
     top = [line for line in lines[:200] if line]
     if any(STAPLE_PROMPT.fullmatch(line.strip()) for line in top):
         return as_table(_staple(lines, file.shown))
     if top and MANYTHINGS_ROW.fullmatch(top[0]):
         rows = _matches(lines, MANYTHINGS_ROW, file.shown, "English, translation and attribution")
-        return as_table((n, _opaque_name(row[1]), row[2], row[1]) for n, row in rows)
+        table = as_table((n, _opaque_name(row[1]), row[2], row[1]) for n, row in rows)
+        table.attrs["translations"] = True  # One sentence may translate many, so none is a filler.
+        return table
     if top and (first := TAPACO_ROW.fullmatch(top[0])) and any(map(str.isalpha, first[2])):
         rows = _matches(lines, TAPACO_ROW, file.shown, "TaPaCo's set id, sentence id and text")
         return as_table((n, row[1], row[2], "") for n, row in rows)
-    if file.suffix in TABLE_SUFFIXES or _looks_tabular(top):
+    if file.suffix in TABLE_SUFFIXES or looks_tabular(top):
         return read_group_table(file, None)
     if any(STAPLE_ID.search(line) for line in top):  # STAPLE, but no longer in its own form
         return as_table(_staple(lines, file.shown))
@@ -69,40 +79,85 @@ def as_table(entries: Iterable[Entry]) -> pd.DataFrame:
 
 
 def read_group_table(source: File | pd.DataFrame, columns: Columns | None) -> pd.DataFrame:
-    shown = source_name(source)
-    table = read_table(source, LAYOUT, columns)
-    texts, unused = table.attrs["headings"]["text"], table.attrs["unused"]
+    """Return a table's groups. With several sheets, each group's name starts with its sheet's."""
+    tables = read_tables(source, LAYOUT, columns)
+    groups = [_sheet_groups(table, columns, source_name(source)) for table in tables.values()]
+    if len(groups) == 1:
+        return groups[0]
+    named = [
+        table.assign(group=f"{title}/" + table["group"]) for title, table in zip(tables, groups, strict=True)
+    ]
+    return pd.concat(named).fillna({"gloss": "", "source": False})
+
+
+def _sheet_groups(table: pd.DataFrame, columns: Columns | None, shown: str) -> pd.DataFrame:
+    texts, unused, flags = table.attrs["headings"]["text"], table.attrs["unused"], table.attrs["flags"]
     table.attrs = {}
     one_to_a_row = len(texts) == 1 and table.index.is_unique
-    if "group" not in table and one_to_a_row:
+    flagged = "source" in table and all(as_flag(cell) is not None for cell in table["source"])
+    has_source_texts = "source" in table and not flagged
+    if "group" not in table and one_to_a_row and not has_source_texts:
         raise InputError(
             f"{shown}: no column names the group among {', '.join(map(repr, texts + unused))}; "
             f"name it, as in columns={{'group': {[*unused, 'id'][0]!r}}}."
         )
-    if "text" not in (columns or {}) and not one_to_a_row:
-        if verdicts := [heading for heading in unused if bare(heading) in VERDICTS]:
+    if "text" not in (columns or {}):
+        verdicts = [heading for heading in unused if VERDICT.fullmatch(bare(heading))]
+        verdicts += [heading for heading in flags if not ROW_NUMBER.fullmatch(bare(heading))]
+        if verdicts:
             raise InputError(
                 f"{shown}: {verdicts[0]!r} suggests that not every row holds paraphrases; "
                 f"keep the rows that do, and confirm with columns={{'text': {texts}}}."
             )
-        if table["text"].str.isdigit().groupby(level=0).any().all():
+        if not one_to_a_row and table["text"].str.isdigit().groupby(level=0).any().all():
             raise InputError(f"{shown}: one of {texts} holds numbers; choose with columns={{'text': ...}}.")
     if not columns:
         warn_skipped(shown, "column", "not named in columns=", unused)
-    if "group" not in table:
-        return table.assign(group=[f"row-{number}" for number in table.index])
-    blank = (table["text"] == "") & (table["group"] == "")
-    table = skip_rows(shown, table, blank, "with neither group nor text")
-    return table.assign(group=fill_down(table, "group", shown))
+
+    if "group" in table:
+        blank = (table.filter(["group", "text", "source"]) == "").all(axis="columns")
+        table = skip_rows(shown, table, blank, "with neither group nor text")
+        table = table.assign(group=fill_down(table, "group", shown))
+    else:
+        table = table.assign(group=[f"row-{str(row).split()[0]}" for row in table.index])
+    if has_source_texts:
+        return _with_source_rows(table, "source" in (columns or {}), shown)
+    if flagged and (table["source"] != "").any():
+        return table.assign(source=[as_flag(cell) for cell in table["source"]])
+    return table.drop(columns="source", errors="ignore")
+
+
+def _with_source_rows(table: pd.DataFrame, confirmed: bool, shown: str) -> pd.DataFrame:
+    """Return the table with each group's source as a row of its own, and `source` true on those rows."""
+    sources = table[table["source"] != ""].drop_duplicates(["group", "source"])
+    remedy = "if that column says where the sentences come from, give it another heading"
+    second = sources[sources["group"].duplicated()]
+    refuse_rows(shown, second, f"its group has a second source; give each group one, or, {remedy}.")
+    is_name = r"[!-~]*[^\W]|[!-~]*/"  # wikipedia, news-2020, or an address
+    only_names = sources["source"].str.fullmatch(is_name, flags=re.ASCII).all()
+    if not confirmed and only_names and not table["text"].str.fullmatch(is_name, flags=re.ASCII).any():
+        raise InputError(f"{shown}: the column 'source' should hold the sentence to shorten; {remedy}.")
+    sourceless = table[~table["group"].isin(sources["group"]) & (table["text"] != "")]
+    if len(sourceless) and sourceless["group"].iloc[0].startswith("row-"):
+        refuse_rows(shown, sourceless, "the source is empty; fill it in or delete the row.")
+
+    # A row may list the source among its group's texts. It is then not a reference as well.
+    is_listed = (table["text"] == table["source"]) & ~table.index.duplicated(keep=False)
+    is_listed &= table["group"].duplicated(keep=False)
+    rows = pd.concat(
+        [sources.assign(text=sources["source"], source=True), table[~is_listed].assign(source=False)]
+    )
+    order = {group: place for place, group in enumerate(table["group"].unique())}
+    return rows.sort_values("group", key=lambda groups: groups.map(order), kind="stable")
 
 
 def _opaque_name(english: str) -> str:
-    """Group names reach results, where no corpus text belongs."""
+    """Return a digest as a group's name, since names reach results, where no corpus text belongs."""
     return "en-" + hashlib.sha256(english.encode()).hexdigest()[:16]
 
 
-def _looks_tabular(lines: list[str]) -> bool:
-    """Tabs, a row of known headings, or a short key before a separator on nearly every line."""
+def looks_tabular(lines: list[str]) -> bool:
+    """Return whether lines have tabs, known headings, or nearly all a short key before a separator."""
     headings = re.compile(f"{LAYOUT.headings['text']}|{LAYOUT.headings['group']}")
     for n, line in enumerate(lines[:5]):
         known = sum(bool(headings.fullmatch(bare(cell))) for cell in re.split("[,;|]", line))
@@ -154,7 +209,8 @@ def _blocks(lines: list[str], shown: str) -> list[Entry]:
             comments.append(number)
             continue
         if line:
-            blocks += not in_block
+            if not in_block:
+                blocks += 1
             entries.append((number, str(blocks), line, ""))
         in_block = bool(line)
     if len(entries) > 1 and blocks in (1, len(entries)):

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from paraphrase_lab.corpora.decoding import decode
+from paraphrase_lab.corpora.decoding import decode_all
 from paraphrase_lab.corpora.skipped import warn_skipped
 from paraphrase_lab.corpora.sources import File
 from paraphrase_lab.errors import InputError
@@ -24,7 +24,7 @@ def is_icnale(files: list[File]) -> bool:
 def icnale_essays(
     files: list[File], shown: str, topic: str | None, regions: str | Sequence[str] | None
 ) -> list[tuple[str, str, str, str]]:
-    """Topic, side, name and text. The regions are the sides, unless there is only one."""
+    """Return each essay's topic, side, name and text. The regions are the sides, if there are several."""
     matches = {file: ESSAY.fullmatch(file.name.name.upper()) for file in files}
     versions = {match[4] or "" for match in matches.values() if match} - {"_EDIT"}
     if not versions:
@@ -47,12 +47,14 @@ def icnale_essays(
             f"{shown} has no {topic} essays from {absent}; choose regions from {sorted(present)}."
         )
 
+    wanted = [file for key, same in copies.items() if key[0] in chosen and key[1] == topic for file in same]
+    texts = dict(zip(wanted, decode_all(wanted, shown), strict=True))
     essays, unchosen, spare = [], [], []
     for (region, its_topic, writer), same in sorted(copies.items()):
         if its_topic != topic or region not in chosen:
             unchosen += [file.name.name for file in same]
             continue
-        plain = [text for text in map(decode, same) if not _is_tagged(text)]
+        plain = [texts[file] for file in same if not _is_tagged(texts[file])]
         if not plain:
             raise InputError(f"{same[0].shown} has part-of-speech tags; give the folder of plain essays too.")
         spare += [file.name.name for file in same[1:]]

@@ -9,11 +9,12 @@ from paraphrase_lab.errors import InputError, InputWarning
 
 
 def listing(items: Sequence[object], most: int = 3) -> str:
+    """Return the first few items, between commas."""
     return ", ".join(map(str, items[:most])) + (", …" if len(items) > most else "")
 
 
 def warn_skipped(source: str, noun: str, reason: str, places: Sequence[object]) -> None:
-    """`places` are row numbers or file names, never corpus text: notebooks show these warnings."""
+    """Warn of what was skipped, if anything. `places` are row numbers or file names, never corpus text."""
     if count := len(places):
         warn(f"{source}: skipped {count:,} {noun}{'s' * (count > 1)} {reason} ({listing(places)}).", places)
 
@@ -25,6 +26,7 @@ def warn(message: str, places: Sequence[object] = ()) -> None:
 
 
 def skip_rows(source: str, table: pd.DataFrame, unwanted: pd.Series, reason: str) -> pd.DataFrame:
+    """Return the table without the unwanted rows, and warn of them."""
     warn_skipped(source, "row", reason, list(table.index[unwanted]))
     return table[~unwanted]
 

@@ -5,12 +5,12 @@ import unicodedata
 
 
 def sentence_digest(text: str) -> str:
-    """A digest that ignores width and whitespace. The letter keeps spreadsheets from seeing a number."""
+    """Return a digest that ignores width and whitespace. A letter leads, so that it is never a number."""
     bare = "".join(unicodedata.normalize("NFKC", text).split())
     return "s" + hashlib.sha256(bare.encode()).hexdigest()[:15]
 
 
 def pair_digest(first: str, second: str) -> str:
-    """The key of an ordered pair of sentences."""
+    """Return the key of an ordered pair of sentences."""
     both = sentence_digest(first) + sentence_digest(second)
     return "p" + hashlib.sha256(both.encode()).hexdigest()[:15]

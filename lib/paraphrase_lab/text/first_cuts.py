@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterator
-
-import pysbd
+from functools import cache
 
 # "bad.We" and "bad!!So", but not "U.S.", "3.5", "Ph.D." or "example.com".
 MISSING_SPACE = re.compile(r"(?:(?<=[a-z0-9)%]{2}\.)|(?<=[\w!?][!?]))(?=[A-Z][a-z]|I[ '’]|A )")
@@ -16,19 +15,35 @@ PLAIN_END = re.compile(
 )
 # It also cuts before "1)" in the middle of a sentence.
 AFTER_FINAL_MARK = re.compile(r"[.!?…。！？]['\"’”)\]]* ")
+# pysbd's pattern for "al.[10, 11] The", rewritten to match the same text without backtracking.
+NUMBERED_REFERENCE = (
+    r"(?<=[^\d\s])(\.|∯)((\[(\d++(?=[,\s-]),?+\s?+-?+\s?+)*+\d{1,3}\])+|((\d{1,3}\s?)?\d{1,3}))(\s)(?=[A-Z])"
+)
 
 
 def first_cuts(paragraph: str) -> set[int]:
+    """Return the offsets at which version 0.1 started a new sentence."""
     possible = {match.end() for match in AFTER_FINAL_MARK.finditer(paragraph)}
     plain = {match.end() for match in PLAIN_END.finditer(paragraph)}
     return plain | possible.intersection(_pysbd_starts(paragraph))
 
 
 def _pysbd_starts(paragraph: str) -> Iterator[int]:
-    """Only offsets are taken from pysbd, so it cannot lose text."""
+    """Yield where pysbd starts each sentence. Only offsets are taken from it, so it cannot lose text."""
+    import pysbd  # Only labels by number need it.
+
+    segmenter = pysbd.Segmenter(language="en", clean=False)
+    segmenter.language_module = _english_rules()
     masked = RESERVED.sub("x", paragraph)
     searched = 0
-    for piece in map(str.strip, pysbd.Segmenter(language="en", clean=False).segment(masked)):
+    for piece in map(str.strip, segmenter.segment(masked)):
         if (start := masked.find(piece, searched)) >= 0:
             searched = start + len(piece)
             yield start
+
+
+@cache
+def _english_rules() -> type:
+    from pysbd.lang.english import English
+
+    return type("English", (English,), {"NUMBERED_REFERENCE_REGEX": NUMBERED_REFERENCE})

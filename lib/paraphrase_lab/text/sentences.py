@@ -1,8 +1,8 @@
-"""English sentences. Stored labels name sentences by digest, so a change here can orphan them."""
+"""Splitting text into sentences. Stored labels name sentences by digest, so a change here can orphan them."""
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, zip_longest
 
 import sentencex
 
@@ -34,6 +34,7 @@ ENDS = [
             rf"(?<!\S)(?!{_SHORT}\.|www\.)[A-Za-z][a-z]+[.!?](?={_WORD})",  # health.we
             rf"\b(?!{_TITLE}\.)[A-Z]{{2,}}\.(?={_CAPITAL})",  # TV.It
             rf"[。！？]{_CLOSERS}(?![。！？」』）”’])",
+            rf"(?<![^\W\d]．\w)(?<=\w)\w?(?<!\b[^\W\d])．{_CLOSERS}(?![\d．」』）”’])",  # I agree．It
             rf"[a-z]\.(?:\[[\d, –-]{{1,20}}\]){{1,5}} (?={_CAPITAL})",  # cancer.[3] Waiters
             rf"\bU\.S\.A\. (?={_CAPITAL})|\b(?:[A-Z]|[ap]\.m|etc)\. (?={_OPENER})",  # vitamin C. That
             rf"\bNo\. (?={_CAPITAL})",
@@ -50,6 +51,16 @@ NOT_ENDS = [
         r"\. (?=\.)",  # . . .
     ]
 ]
+# The end of a Japanese or Chinese sentence. A quotation that と or って follows is part of a longer one.
+UNSPACED_END = re.compile(
+    rf"(?:[。｡]|(?<![\dA-Za-zＡ-Ｚａ-ｚ])[．.](?!\d)|(?<=\w\w)．(?!\d))[。｡．.]*+(?![」』）)”’])"
+    rf"|[。｡．！？!?]++{_CLOSERS}+(?!と(?!ころ|ても|にかく|もかく|き|こ)|って|など|[のをがはにも、，])"
+)
+# A word that a PDF broke at the end of a line, unless its first part is one that takes a hyphen.
+BROKEN_WORD = re.compile(r"(?<![\w-])([^\W\d]{2,})[-‐\xad]$")
+HYPHENATED = set(
+    "all self well ill half non anti so second third first part full long short high low old".split()
+)
 
 
 def require_splitting(splitting: object) -> None:
@@ -57,14 +68,24 @@ def require_splitting(splitting: object) -> None:
         raise InputError(f"splitting is {splitting!r}; use 1 for the cuts of version 0.1, or 2 for today's.")
 
 
-def split_sentences(text: str, splitting: int | None = None) -> list[str]:
-    """The sentences of a text. Only whitespace changes: no other character is lost or added."""
+def split_sentences(text: str, splitting: int | None = None, *, language: str = "en") -> list[str]:
+    """Return the sentences of a text. Only whitespace changes, and the hyphen of a word broken between lines.
+
+    `splitting=1` gives version 0.1's sentences of an English text. With 1 or 2, broken words stay broken.
+    """
+    is_unspaced = language in ("ja", "zh")
     sentences = []
-    for paragraph in _paragraphs(text):
-        paragraph = MISSING_SPACE.sub(" ", paragraph)
+    for paragraph in _unspaced_paragraphs(text) if is_unspaced else _paragraphs(text, splitting):
+        if is_unspaced:
+            starts = {match.end() for match in UNSPACED_END.finditer(paragraph)}
+        elif language != "en":
+            starts = set(accumulate(map(len, sentencex.segment(language, paragraph))))
+        else:
+            paragraph = MISSING_SPACE.sub(" ", paragraph)
+            starts = first_cuts(paragraph) if splitting == 1 else _cuts(paragraph)
         letters = list(accumulate(map(str.isalpha, paragraph), initial=0))
         cuts = [0]
-        for cut in sorted(first_cuts(paragraph) if splitting == 1 else _cuts(paragraph)):
+        for cut in sorted(start for start in starts if start < len(paragraph)):
             # A list's number or stray punctuation is no sentence, and stays with its neighbour.
             if letters[cuts[-1]] < letters[cut] < letters[-1]:
                 cuts.append(cut)
@@ -72,21 +93,61 @@ def split_sentences(text: str, splitting: int | None = None) -> list[str]:
     return sentences
 
 
-def _paragraphs(text: str) -> Iterator[str]:
-    """Join wrapped lines, at each of which a splitter would cut. Both splittings depend on this."""
+def moved_numbers(text: str) -> set[int]:
+    """Return the sentence numbers that name one sentence of this text in version 0.1, and another today.
+
+    A number that only one of the two splittings reaches is among them.
+    """
+    spans = []
+    for splitting in (1, 2):
+        lengths = [len(re.sub(r"[\s‐\xad-]", "", sentence)) for sentence in split_sentences(text, splitting)]
+        spans.append(pairwise(accumulate(lengths, initial=0)))
+    return {number for number, (old, new) in enumerate(zip_longest(*spans), 1) if old != new}
+
+
+def _paragraphs(text: str, splitting: int | None) -> Iterator[str]:
+    """Yield the paragraphs with their wrapped lines joined, since a splitter would cut at each line."""
     lines = [" ".join(line.split()) for line in text.splitlines()]
     width = max(map(len, lines), default=0)
+    hyphenated = set(re.findall(r"\b\w+-\w+", text.lower()))
     paragraph: list[str] = []
     for line, following in pairwise([*lines, ""]):
-        if line:
-            paragraph.append(line)
-            if not _is_wrapped(line, following, width):
-                yield " ".join(paragraph)
-                paragraph = []
+        if not line:
+            continue
+        if not _is_wrapped(line, following, width):
+            yield "".join([*paragraph, line])
+            paragraph = []
+        elif splitting:  # Stored labels hold digests of sentences whose broken words were not joined.
+            paragraph.append(line + " ")
+        else:
+            paragraph.append(_before_next_line(line, following, hyphenated))
+
+
+def _before_next_line(line: str, following: str, hyphenated: set[str]) -> str:
+    """Return a wrapped line, ready to be joined to the next. `hyphenated` has the text's own compounds."""
+    start, rest = BROKEN_WORD.search(line), re.match(r"[^\W\d]+", following)
+    if not start or not rest or not rest[0].islower() or rest[0] in ("and", "or"):  # pre- and post-war
+        return line + " "
+    is_compound = start[1].lower() in HYPHENATED or f"{start[1].lower()}-{rest[0]}" in hyphenated
+    return line if is_compound else line[:-1]
+
+
+def _unspaced_paragraphs(text: str) -> Iterator[str]:
+    """Yield the paragraphs of Japanese or Chinese. A line is wrapped if it is full and stops mid-sentence."""
+    lines = [" ".join(line.split()) for line in text.splitlines()]
+    width = max(map(len, lines), default=0)
+    paragraph = ""
+    for line, following in pairwise([*lines, ""]):
+        paragraph += line
+        is_full = max(15, 0.8 * width) <= len(line) <= WIDEST_WRAPPED_LINE
+        is_wrapped = following and not LIST_ITEM.match(following) and (is_full or line.endswith(("、", "，")))
+        if paragraph and not is_wrapped:
+            yield paragraph
+            paragraph = ""
 
 
 def _is_wrapped(line: str, following: str, width: int) -> bool:
-    """A heading or a list item ends although the next word would have fitted on its line."""
+    """Return whether a line goes on in the next. A heading ends although another word would have fitted."""
     if not following or LIST_ITEM.match(following):
         return False
     if following[0].islower() or line.endswith(","):
@@ -95,6 +156,8 @@ def _is_wrapped(line: str, following: str, width: int) -> bool:
 
 
 def _cuts(paragraph: str) -> set[int]:
+    """Return the offsets at which English sentences start: sentencex's, corrected by our patterns."""
+
     def after(*patterns: re.Pattern[str]) -> set[int]:
         return {match.end() for pattern in patterns for match in pattern.finditer(paragraph)}
 
