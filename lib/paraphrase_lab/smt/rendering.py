@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import pandas as pd
 import regex
@@ -9,37 +10,54 @@ import regex
 from paraphrase_lab.smt.decoder import Options, Path
 from paraphrase_lab.text.words import LANGUAGES, UNSPACED, normalise, unspaced
 
-_CLOSING, _OPENING = tuple(".,;:!?)]%”"), tuple("([$“")
+Placed = tuple[str, int | None]  # An output word, with the position of the source word that it copies
+
+_TOUCHES_PREVIOUS = tuple(".,;:!?)]%”’")  # In English
+_TOUCHES_NEXT = tuple("([$£€“‘")
+_STRAIGHT_QUOTES = ('"', "'")
 _OPENED = regex.compile(r"(?:[\p{Ps}¿¡]|(?:^|\s)\p{Quotation_Mark})$")
 _MARK = regex.compile(r"(?![\p{Ps}¿¡])\p{P}")
 _NEEDS_NO_SPACE = regex.compile(rf"{UNSPACED}|[\u3001-\u30ff\uff01-\uff60]")  # With full-width marks
 
 
+class _Piece(NamedTuple):
+    """A run of output words as text, with the spaces that were typed around it in the source."""
+
+    text: str
+    before: str = ""
+    after: str = ""
+    touches_previous: bool = False  # In English
+    touches_next: bool = False
+
+
 def fixed_words(words: Sequence[str], language: str) -> list[bool]:
-    """The words that no system may touch: the final mark, digits, emoji and, in Japanese, Latin text."""
-    tagged = language in LANGUAGES  # Elsewhere, combining marks and joiners are part of ordinary spelling.
-    kinds = ("Nd", "So", "Sc", "Sk", "Cn") + ("Cf", "Mn", "Me") * tagged
+    """Return which words no system may touch: the final mark, digits, emoji and, in Japanese, Latin text."""
+    categories = ["Nd", "So", "Sc", "Sk", "Cn"]
+    if language in LANGUAGES:  # Elsewhere, combining marks and joiners are part of ordinary spelling.
+        categories += ["Cf", "Mn", "Me"]
 
     def foreign(letter: str) -> bool:
         latin = language == "ja" and unicodedata.name(letter, "").startswith("LATIN")
-        return latin or unicodedata.category(letter) in kinds
+        return latin or unicodedata.category(letter) in categories
 
     fixed = [any(map(foreign, word)) for word in words]
     for k in range(1, len(words) - 1):  # The marks inside 3.5, Wi-Fi or an address
-        marks = words[k].isascii() and not words[k].isalnum()
-        fixed[k] |= marks and fixed[k - 1] and fixed[k + 1] and words[k + 1].isascii()
+        is_ascii_mark = words[k].isascii() and not words[k].isalnum()
+        if is_ascii_mark and fixed[k - 1] and fixed[k + 1] and words[k + 1].isascii():
+            fixed[k] = True
     if words and is_mark(words[-1], language):
         fixed[-1] = True
     return fixed
 
 
 def is_mark(word: str, language: str) -> bool:
+    """Return whether a word is punctuation or a symbol."""
     return not (word if language in LANGUAGES else word[0]).isalnum()
 
 
-def placed_words(options: Options, path: Path) -> list[tuple[str, int | None]]:
-    """Each output word, with the position of the source word that it copies."""
-    placed: list[tuple[str, int | None]] = []
+def placed_words(options: Options, path: Path) -> list[Placed]:
+    """Return each output word, with the position of the source word that it copies."""
+    placed: list[Placed] = []
     for option in path:
         positions = options.positions(option)
         for word in options.outputs[option]:
@@ -49,50 +67,86 @@ def placed_words(options: Options, path: Path) -> list[tuple[str, int | None]]:
     return placed
 
 
-def render(text: str, source: Sequence[str], placed: Sequence[tuple[str, int | None]], language: str) -> str:
-    """The output as text, cut from `text` wherever it copies `source`, which is that text's words."""
+def render(text: str, source: Sequence[str], placed: Sequence[Placed], language: str) -> str:
+    """Return the output as text, cut from `text` wherever it copies `source`, which is that text's words."""
     spans = typed_spans(text, source)
-    gaps = [text[a[1] : b[0]] for a, b in zip([(0, 0), *spans], [*spans, (len(text), 0)], strict=True)]
-    runs: list[list[tuple[str, int | None]]] = []
-    for word, position in placed:
-        if runs and position and runs[-1][-1][1] == position - 1:
-            runs[-1].append((word, position))
-        else:
-            runs.append([(word, position)])
-    result, after = "", ""
-    for run in runs:
-        first, last, piece, before = run[0][1], run[-1][1], "".join(word for word, _ in run), ""
-        if first is not None and last is not None:
-            original = text[spans[first][0] : spans[last][1]]
-            # One character can be several words, as … is. A part of it has no original to keep.
-            piece = original if unspaced(original) == piece else piece
-            before = gaps[first] if first else ""
-        result += _gap(result[-2:], after, before, piece[0], language) + piece if result else piece
-        after = gaps[last + 1] if last is not None and last + 1 < len(source) else ""
-    return gaps[0] + result + gaps[-1]
+    result = ""
+    previous = None
+    for run in _runs(placed):
+        piece = _piece(text, spans, run)
+        if previous:
+            result += _gap(result[-2:], previous, piece, language)
+        result += piece.text
+        previous = piece
+    if not spans:
+        return text
+    return text[: spans[0][0]] + result + text[spans[-1][1] :]
 
 
 def explanation(pieces: Iterable[tuple], *further: str) -> pd.DataFrame:
-    """A row for each piece: its words before and after, and then its `further` columns."""
+    """Return a row for each piece: its words before and after, and then its `further` columns."""
     rows = [(" ".join(old), " ".join(new), _action(old, new), *rest) for old, new, *rest in pieces]
     return pd.DataFrame(rows, columns=["source", "output", "action", *further])
 
 
 def _action(before: Sequence[str], after: Sequence[str]) -> str:
-    return "kept" if before == after else "inserted" if not before else "rewritten" if after else "deleted"
+    if before == after:
+        return "kept"
+    if not before:
+        return "inserted"
+    return "rewritten" if after else "deleted"
 
 
-def _gap(left: str, after: str, before: str, right: str, language: str) -> str:
-    """What goes between two pieces, given the gaps that were typed `after` the one and `before` the other."""
+def _runs(placed: Sequence[Placed]) -> list[list[Placed]]:
+    """Return the output in runs of words that stood side by side in the source. A new word stands alone."""
+    runs: list[list[Placed]] = []
+    previous = None
+    for word, position in placed:
+        if previous is not None and position == previous + 1:
+            runs[-1].append((word, position))
+        else:
+            runs.append([(word, position)])
+        previous = position
+    return runs
+
+
+def _piece(text: str, spans: Sequence[tuple[int, int]], run: Sequence[Placed]) -> _Piece:
+    words = "".join(word for word, _ in run)
+    first, last = run[0][1], run[-1][1]
+    touches_previous = words.startswith(_TOUCHES_PREVIOUS)
+    touches_next = words.endswith(_TOUCHES_NEXT)
+    if first is None or last is None:
+        return _Piece(words, "", "", touches_previous, touches_next)
+
+    begin, end = spans[first][0], spans[last][1]
+    typed = text[begin:end]
+    before = text[spans[first - 1][1] : begin] if first > 0 else ""
+    after = text[end : spans[last + 1][0]] if last + 1 < len(spans) else ""
+    # A straight quotation mark or an apostrophe opens if a word follows it directly, and otherwise closes.
+    if words.startswith(_STRAIGHT_QUOTES) and not before:
+        touches_previous = not text[begin + 1 : begin + 2].isalnum()
+    if words.endswith(_STRAIGHT_QUOTES):
+        touches_next = text[end : end + 1].isalnum()
+    # One character can be several words, as … is. A part of it has no original to keep.
+    return _Piece(typed if unspaced(typed) == words else words, before, after, touches_previous, touches_next)
+
+
+def _gap(ending: str, left: _Piece, right: _Piece, language: str) -> str:
+    """Return what goes between two pieces. `ending` is the last two characters of the text so far."""
+    typed = right.before or left.after
+    meeting = ending[-1] + right.text[0]
     if language == "ja":
-        return before or after or " " * all(c.isascii() and c.isalnum() for c in (left[-1], right))
+        joins_latin = meeting.isascii() and meeting.isalnum()
+        return typed or (" " if joins_latin else "")
     if language == "en":
-        return "" if right in _CLOSING or left.endswith(_OPENING) else before or after or " "
-    if _OPENED.search(left):  # A mark keeps its own spacing, which in French is not none.
-        return after
-    if _MARK.match(right):
-        return before
-    return before or after or ("" if _NEEDS_NO_SPACE.search(left[-1] + right) else " ")
+        if left.touches_next or right.touches_previous:
+            return ""
+        return typed or " "
+    if _OPENED.search(ending):  # A mark keeps its own spacing, which in French is not none.
+        return left.after
+    if _MARK.match(right.text[0]):
+        return right.before
+    return typed or ("" if _NEEDS_NO_SPACE.search(meeting) else " ")
 
 
 def typed_spans(text: str, words: Sequence[str]) -> list[tuple[int, int]]:
