@@ -2,11 +2,12 @@
 
 import json
 import os
+import shutil
 import uuid
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,27 +19,32 @@ PACKAGE = Path(__file__).resolve().parent
 
 
 def resource(*parts: str) -> Path:
-    """A path under `data`, `notebooks` or `figures`: the checkout's if there is one, else the wheel's."""
+    """Return a path under `data`, `notebooks` or `figures`: the checkout's, or else the wheel's."""
     checkout = PACKAGE.parents[1]
     in_checkout = PACKAGE.parent.name == "lib" and (checkout / "pyproject.toml").is_file()
     return (checkout if in_checkout else PACKAGE / "bundled").joinpath(*parts)
 
 
 def cache_folder() -> Path:
-    """`PARAPHRASE_LAB_CACHE`, or the user's cache folder."""
+    """Return `PARAPHRASE_LAB_CACHE`, or the user's cache folder."""
     import pooch
 
-    return Path(os.environ.get("PARAPHRASE_LAB_CACHE") or pooch.os_cache("paraphrase-lab"))
+    return Path(os.environ.get("PARAPHRASE_LAB_CACHE") or pooch.os_cache("paraphrase-lab")).expanduser()
 
 
 @contextmanager
 def atomic(path: str | Path) -> Iterator[Path]:
-    """Yield a temporary path that replaces `path` once written, so a kill never leaves half a file."""
-    path = Path(path)
+    """Yield a temporary path that replaces `path` once written, so a kill never leaves half a file.
+
+    A link stays a link, and the file keeps its permissions.
+    """
+    path = Path(os.path.realpath(os.path.expanduser(path)))
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{uuid.uuid4().hex}.part{path.suffix}")
     try:
         yield temporary
+        with suppress(OSError):  # It may be new, or on a disk that has no permissions.
+            shutil.copymode(path, temporary)
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
@@ -52,19 +58,35 @@ def write_text(path: str | Path, text: str) -> None:
 def save_model(
     path: str | Path, kind: str, version: int, settings: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
 ) -> None:
-    """A model file is a NumPy zip of arrays, one of which is a JSON header. Loading it runs no code."""
+    """Write a NumPy zip of a JSON header and the arrays, which runs no code when it is loaded.
+
+    It replaces a saved model or an empty file, and refuses any other.
+    """
+    path = Path(path).expanduser()
+    if path.exists() and not _holds_model_or_nothing(path):
+        raise InputError(f"{path} is there already, and is not a saved model; give another name.")
     header = json.dumps({"kind": kind, "format": version, "settings": settings}).encode()
     members: dict[str, Any] = {"header": np.frombuffer(header, np.uint8), **arrays}
     with atomic(path) as temporary, temporary.open("wb") as file:
         np.savez_compressed(file, **members)
 
 
+def _holds_model_or_nothing(path: Path) -> bool:
+    """A zip starts with 30 bytes and its first member's name, so even a model that is cut short is known."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        start = file.read(40)
+    return not start or (start.startswith(b"PK") and start[30:] == b"header.npy")
+
+
 def load_model(path: str | Path, kind: str, newest: int) -> tuple[int, dict[str, Any], dict[str, np.ndarray]]:
-    """The format version, settings and arrays that `save_model` wrote."""
-    if not Path(path).is_file():
+    """Return the format version, settings and arrays that `save_model` wrote."""
+    path = Path(path).expanduser()
+    if not path.is_file():
         raise InputError(f"{path}: no such file; give the path that {kind}.save wrote.")
     try:
-        with Path(path).open("rb") as file, np.load(file, allow_pickle=False) as archive:
+        with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
             arrays = dict(archive)
         header = json.loads(arrays.pop("header").tobytes())
         found, version, settings = header["kind"], header["format"], header["settings"]

@@ -9,7 +9,7 @@ Item = TypeVar("Item")
 
 
 def progress(items: Iterable[Item], label: str, total: int | None = None) -> Iterable[Item]:
-    """Show a bar in a live notebook or a terminal, unless `PARAPHRASE_LAB_QUIET` is set."""
+    """Return the items, with a bar in a live notebook or a terminal unless `PARAPHRASE_LAB_QUIET` is set."""
     from tqdm.auto import tqdm
 
     watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())

@@ -3,23 +3,21 @@
 import argparse
 import io
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from paraphrase_lab.cli import course
-from paraphrase_lab.cli.runner import NotebookFailed, run_notebooks
+from paraphrase_lab.cli.plan import choose_notebooks, defaults_of, plan_run, read_parameters, typed
+from paraphrase_lab.cli.runner import NotebookFailed, run_plan
 from paraphrase_lab.corpora.catalogue import CATALOGUE, fetch, state
-from paraphrase_lab.corpora.decoding import read_text
 from paraphrase_lab.errors import InputError
 from paraphrase_lab.notebook.parameters import Parameters
-from paraphrase_lab.notebook.results import compare_with_records, read_results
+from paraphrase_lab.notebook.results import compare_with_records
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Exits with 2 for bad input, with 1 when a notebook fails, and with 3 when `--check` does."""
+    """Return the exit code: 1 if a notebook fails, 2 for bad input, and 3 if `--check` fails."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A console that cannot show Japanese must not crash on it.
             stream.reconfigure(errors="backslashreplace", line_buffering=True)
@@ -60,6 +58,9 @@ def _parser() -> argparse.ArgumentParser:
             "-f", action="append", default=[], metavar="FILE.yaml", help="parameters; -p outranks them"
         )
         each.add_argument("--out", metavar="DIR", help=f"the folder for all output; {folder} by default")
+        each.add_argument(
+            "--papers", action="store_true", help='the papers alone: 01 to 09 and 12, up to "Going further"'
+        )
     data = commands.add_parser("data", help="list the named corpora, or download some")
     data.add_argument("names", nargs="*", metavar="NAME")
     data.set_defaults(command=_data)
@@ -68,54 +69,53 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _run(options: argparse.Namespace) -> int:
-    parameters = {name: value for file in options.f for name, value in _read_parameters(Path(file)).items()}
-    parameters |= dict(options.p) | ({"out": options.out} if options.out else {})
-    earlier = _results_files(Path(Parameters(**parameters).out))
-    out = run_notebooks(options.notebooks, parameters, print)
-    fresh = sorted(path for path, _ in _results_files(out) - earlier)
-    entries = {name: entry for path in fresh for name, entry in read_results(path).items()}
-    notes = [f"{n} skipped a step. {why}" for n, entry in entries.items() for why in entry["skipped"]]
-    notes += [f"Note: {note}" for entry in entries.values() for note in entry.get("notes", [])]
-    notes += [f"{entry['sheet']} awaits a judge." for entry in entries.values() if "sheet" in entry]
-    comparison, agrees = compare_with_records(entries)
-    print(*dict.fromkeys(notes), *comparison, f"The notebooks and all their output are in {out}.", sep="\n")
+    defaults = defaults_of(choose_notebooks(options.notebooks, papers=options.papers))
+    parameters = {name: value for file in options.f for name, value in read_parameters(file).items()}
+    for name, text in options.p:
+        if len({other for same, other in options.p if same == name}) > 1:
+            raise InputError(
+                f"-p gives {name} two values; keep one, or try both with `paraphrase-lab sweep`."
+            )
+        parameters[name] = typed(name, text, defaults.get(name))
+    if options.out:
+        parameters["out"] = options.out
+    plan = plan_run(options.notebooks, parameters, papers=options.papers)
+    entries = run_plan(plan, print)
+    comparison, agrees = compare_with_records(entries, partial=options.papers)
+    for line in (*dict.fromkeys(_remarks(entries)), *comparison):
+        print(line)
+    print(f"The notebooks and all their output are in {plan.out}.")
     if options.check and not agrees:
         print(
             "paraphrase-lab: the values differ from the record, or none could be compared.", file=sys.stderr
         )
-    return 3 if options.check and not agrees else 0
+        return 3
+    return 0
+
+
+def _remarks(entries: Mapping[str, Any]) -> Iterator[str]:
+    """Yield what the notebooks left out, noted or are waiting for."""
+    for name, entry in entries.items():
+        for reason in entry["skipped"]:
+            yield f"{name} {'stopped early' if reason == entry.get('stopped') else 'skipped a step'}. {reason}"
+        for note in entry.get("notes", []):
+            yield f"Note: {note}"
+        if "sheet" in entry:
+            yield f"{entry['sheet']} awaits a judge."
 
 
 def _sweep(options: argparse.Namespace) -> int:
-    from paraphrase_lab.cli.sweep import sweep
+    from paraphrase_lab.cli.sweep import read_grid, sweep  # It draws, and matplotlib is slow to import.
 
-    grid = {name: [value] for file in options.f for name, value in _read_parameters(Path(file)).items()}
-    for name, text in options.p:  # A list or mapping has commas of its own, and is one value.
-        values = [text] if text.startswith(("{", "[")) else [value.strip() for value in text.split(",")]
-        grid[name] = list(dict.fromkeys(filter(None, values))) or [text]
-    [default] = grid.pop("out", [f"runs/sweep-{Path(options.notebook).stem}"])[:1]
-    return int(
-        sweep(options.notebook, grid, Path(Parameters(out=options.out or default).out), options.plot, print)
-        > 0
-    )
-
-
-def _results_files(out: Path) -> set[tuple[Path, int]]:
-    return {(path, path.stat().st_mtime_ns) for path in out.glob("results/*.json")}
-
-
-def _read_parameters(path: Path) -> dict[str, Any]:
-    if not path.is_file():
-        raise InputError(f"{path}: no such file; give -f a YAML file of parameters.")
-    try:
-        parsed, typed = (yaml.load(read_text(path), way) or {} for way in (yaml.SafeLoader, yaml.BaseLoader))
-    except (yaml.YAMLError, ValueError) as error:
-        raise InputError(f"{path} is not valid YAML ({' '.join(str(error).split())}); mend it.") from error
-    if not isinstance(parsed, dict):
-        raise InputError(f"{path} holds no mapping; write one `name: value` a line.")
-    # YAML reads 010 as 8 and `no` as False. `Parameters` knows which are text, so it gets them as typed.
-    pairs = zip(typed.items(), parsed.values(), strict=False)
-    return {name: value if isinstance(value, dict | None) else text for (name, text), value in pairs}
+    grid = read_grid(options.notebook, options.f, options.p)
+    folders = grid.pop("out", [f"runs/sweep-{Path(options.notebook).stem}"])
+    if len(folders) != 1:
+        raise InputError(
+            "out cannot vary in a sweep; give one folder, which gets a subfolder for each point."
+        )
+    out = Path(Parameters(out=options.out or folders[0]).out)
+    failures = sweep(options.notebook, grid, out, options.plot, print, papers=options.papers)
+    return 1 if failures else 0
 
 
 def _data(options: argparse.Namespace) -> None:
@@ -123,7 +123,7 @@ def _data(options: argparse.Namespace) -> None:
         print(f"{name}: {fetch(name)}")
     for name, corpus in () if options.names else CATALOGUE.items():
         print(
-            f"{name:<11} {state(name)}\n  {corpus.description}\n  {corpus.credit}. Licence: {corpus.licence}"
+            f"{name:<13} {state(name)}\n  {corpus.description}\n  {corpus.credit}. Licence: {corpus.licence}"
         )
 
 

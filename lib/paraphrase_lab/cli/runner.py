@@ -1,13 +1,12 @@
 """papermill over the notebooks, with the checks that papermill leaves out."""
 
 import asyncio
-import difflib
+import errno
 import logging
 import sys
 import time
-import warnings
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed, wait
 from contextlib import suppress
 from pathlib import Path
@@ -16,20 +15,17 @@ from typing import Any
 from weakref import WeakSet
 
 import nbformat
-import yaml
 from jupyter_client import AsyncKernelManager
 from jupyter_client.kernelspec import KernelSpec
 from papermill.engines import papermill_engines
-from papermill.iorw import load_notebook_node
 from papermill.parameterize import parameterize_notebook
 
-from paraphrase_lab.cli.notebooks import all_notebooks, declared_parameters, find_notebook
-from paraphrase_lab.errors import InputError, InputWarning
-from paraphrase_lab.notebook.display import STOPS
-from paraphrase_lab.notebook.folder import RunFolder
-from paraphrase_lab.notebook.inputs import load_documents, load_groups, read_lines
-from paraphrase_lab.notebook.parameters import Parameters
+from paraphrase_lab.cli.notebooks import declared_parameters, paper_cells, read_notebook
+from paraphrase_lab.cli.plan import Plan, plan_run
+from paraphrase_lab.errors import InputError
+from paraphrase_lab.notebook.folder import CannotWrite, RunFolder, describe_backups, same_corpus
 
+Tell = Callable[[str], None]
 _kernels: WeakSet[AsyncKernelManager] = WeakSet()
 
 
@@ -50,74 +46,68 @@ class _OwnKernel(AsyncKernelManager):
 
 
 def run_notebooks(
-    names: Sequence[str], parameters: Mapping[str, Any], tell: Callable[[str], None] = lambda line: None
+    names: Sequence[str],
+    parameters: Mapping[str, Any],
+    tell: Tell = lambda line: None,
+    *,
+    papers: bool = False,
 ) -> Path:
-    """Run the named notebooks, or all, and return the run folder. The two parts run side by side."""
-    paths = sorted({find_notebook(name) for name in names} or all_notebooks().values())
-    declared = {path: declared_parameters(path) for path in paths}
-    defaults = {name: value for each in declared.values() for name, value in each.items()}
-    given = checked(parameters, defaults)
-    if unused := sorted(set(given) - set(defaults)):
-        tell(f"Note: none of these notebooks uses {', '.join(unused)}.")
-    _read_inputs(
-        Parameters(**{name: value for name, value in (defaults | given).items() if name in defaults})
-    )
-    out, stop = Path(given.get("out") or defaults.get("out") or Parameters().out), Event()
-    earlier_backups = set(out.glob("backups/**/*.*"))
+    """Return the run folder, after running the named notebooks, or all, into it."""
+    plan = plan_run(names, parameters, papers=papers)
+    run_plan(plan, tell)
+    return plan.out
+
+
+def run_plan(plan: Plan, tell: Tell) -> dict[str, Any]:
+    """Return the results that the plan's notebooks wrote. It waits for any other command in the folder."""
+    folder = RunFolder(plan.out)
+    if folder.is_reserved():
+        tell(f"Waiting for another run in {plan.out} to finish.")
+    with folder.reserved():
+        earlier_results = _states(plan.out, "results/*.json")
+        earlier_backups = _states(plan.out, "backups/**/*")
+        try:
+            _run_both_parts(plan, tell)
+        finally:
+            if backups := _states(plan.out, "backups/**/*") - earlier_backups:
+                tell(describe_backups([path for path, _ in backups]))
+        fresh = {path.stem for path, _ in _states(plan.out, "results/*.json") - earlier_results}
+        return {name: entry for name, entry in sorted(folder.entries().items()) if name in fresh}
+
+
+def _states(folder: Path, pattern: str) -> set[tuple[Path, int]]:
+    return {(path, path.stat().st_mtime_ns) for path in folder.glob(pattern) if path.is_file()}
+
+
+def _run_both_parts(plan: Plan, tell: Tell) -> None:
+    """Run the two parts side by side, and then the report, which reads what they wrote."""
+    stop = Event()
 
     def work_through(take: Callable[[], Path]) -> None:
         while not stop.is_set():
             try:
-                path, start = take(), time.monotonic()
+                path = take()
             except IndexError:
                 return
-            execute(path, {name: given[name] for name in given if name in declared[path]}, RunFolder(out))
-            tell(f"{path.stem}: done in {time.monotonic() - start:.0f} s")
+            start = time.monotonic()
+            finished = execute(path, plan.parameters_of(path), RunFolder(plan.out), papers=plan.papers)
+            tell(
+                f"{path.stem}: {'done' if finished else 'stopped early'} in {time.monotonic() - start:.0f} s"
+            )
 
-    report = deque(path for path in paths if "runs" in declared[path])  # It reads what the others wrote.
-    first = [path for path in paths if "groups" in declared[path] and path not in report]
-    second = [path for path in paths if path not in [*first, *report]]
+    reports = deque(path for path, declared in plan.notebooks.items() if "runs" in declared)
+    others = [path for path in plan.notebooks if path not in reports]
+    first = [path for path in others if "groups" in plan.notebooks[path]]
+    second = [path for path in others if path not in first]
     # A worker starts at each end, so that a part's notebooks run in order and share their slow stages.
     queue = deque(first + second[::-1])
-    try:
-        _in_parallel(work_through, [queue.popleft] * bool(first) + [queue.pop] * bool(second), stop)
-        _in_parallel(work_through, [report.popleft], stop)
-    finally:
-        for backup in sorted(set(out.glob("backups/**/*.*")) - earlier_backups):
-            tell(f"A file of yours was in the way, and is now {backup}.")
-    return out
-
-
-def checked(parameters: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any]:
-    """The values, parsed. A name must be one of ours, or have a default in the chosen notebooks."""
-    require_known(parameters, [*Parameters.model_fields, *defaults])
-    given = Parameters(**parameters).given()
-    for name in set(given) - set(Parameters.model_fields):
-        if isinstance(given[name], str) and not isinstance(defaults[name], str):
-            with suppress(yaml.YAMLError):
-                given[name] = yaml.safe_load(given[name])
-    return given
-
-
-def require_known(names: Iterable[str], known: Sequence[str]) -> None:
-    for name in names:
-        if name not in known:
-            near = difflib.get_close_matches(name, known, n=1)
-            remedy = (
-                f"did you mean {near[0]!r}?" if near else f"use one of {', '.join(dict.fromkeys(known))}."
-            )
-            raise InputError(f"There is no parameter {name!r}; {remedy}")
-
-
-def _read_inputs(parameters: Parameters) -> None:
-    """So that a bad one stops the run before any notebook starts. The notebooks show the warnings."""
-    with warnings.catch_warnings(action="ignore", category=InputWarning):
-        if "groups" in parameters.given():
-            load_groups(parameters)
-        if "documents" in parameters.given():
-            load_documents(parameters)
-        if parameters.sentences:
-            read_lines(parameters.sentences, parameters.encoding)
+    lanes = []
+    if first:
+        lanes.append(queue.popleft)
+    if second:
+        lanes.append(queue.pop)
+    _in_parallel(work_through, lanes, stop)
+    _in_parallel(work_through, [reports.popleft], stop)
 
 
 def _in_parallel(work: Callable[[Any], None], lanes: list[Any], stop: Event) -> None:
@@ -138,33 +128,69 @@ def _in_parallel(work: Callable[[Any], None], lanes: list[Any], stop: Event) -> 
         lane.result()
 
 
-def execute(source: Path, parameters: Mapping[str, Any], folder: RunFolder) -> None:
-    """Run one notebook into the folder, where it is kept however far it got."""
-    notebook, crash = run_cells(source, parameters)
-    target = folder.write(f"notebooks/{source.name}", nbformat.writes(notebook) + "\n", "runner")
-    ran = [
-        cell
-        for cell in notebook.cells
-        if cell.cell_type == "code" and cell.metadata.papermill.get("start_time")
-    ]
-    outputs = ran[-1].outputs if ran else []  # papermill stops at the first cell that fails.
-    causes = [f"{each.ename}: {each.evalue}" for each in outputs if each.output_type == "error"] + [crash]
-    stopped = any(each.get("data", {}).get("text/plain", "").startswith(STOPS) for each in outputs)
-    if causes[0] and not stopped:
-        cause = " ".join(causes[0].removeprefix("InputError: ").split())
-        raise NotebookFailed(f"{source.name} failed in cell [{len(ran)}]: {cause} (What ran is in {target}.)")
+def execute(source: Path, parameters: Mapping[str, Any], folder: RunFolder, *, papers: bool = False) -> bool:
+    """Return whether a notebook ran to its end, and did not exit early. It is kept however far it got."""
+    notebook = _parameterized(source, parameters, papers)
+    name = f"notebooks/{source.name}"
+    _withdraw_copy(source, parameters, folder, name)
+    crash = _run_cells(notebook)
+    target = folder.write(name, nbformat.writes(notebook) + "\n", "runner")
+
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    ran = [cell for cell in code if cell.metadata.get("papermill", {}).get("start_time")]
+    failed = ran and ran[-1].metadata.papermill.get("exception")  # papermill stops at the first that fails.
+    cause = _cause(ran[-1]) if failed else crash
+    if not cause:
+        return True
+    if cause in ("SystemExit: 0", "SystemExit:"):
+        return False
+    if cause.startswith(("CannotWrite: ", f"OSError: [Errno {errno.ENOSPC}]")):
+        raise CannotWrite(f"{source.name}: {cause.partition(': ')[2]}")
+    cause = cause.removeprefix("InputError: ")
+    raise NotebookFailed(f"{source.name} failed in cell [{len(ran)}]: {cause} (What ran is in {target}.)")
 
 
-def run_cells(source: Path, parameters: Mapping[str, Any], **options: Any) -> tuple[Any, str]:
-    """The executed notebook, and what went wrong outside its cells. papermill writes no file here."""
+def _parameterized(source: Path, parameters: Mapping[str, Any], papers: bool) -> Any:
+    """Return the notebook with its parameters, and with the metadata that papermill's own loader adds."""
+    notebook = nbformat.v4.upgrade(read_notebook(source))
+    if papers:
+        notebook.cells = paper_cells(notebook.cells)
+    notebook.metadata.setdefault("papermill", nbformat.NotebookNode(parameters={}))
+    for cell in notebook.cells:
+        cell.metadata.setdefault("tags", [])
+        cell.metadata.setdefault("papermill", nbformat.NotebookNode())
+    if not parameters:
+        return notebook
+    return parameterize_notebook(notebook, dict(parameters), kernel_name="python3", language="python")
+
+
+def _withdraw_copy(source: Path, parameters: Mapping[str, Any], folder: RunFolder, name: str) -> None:
+    """Remove the last run's copy of the notebook, so that a killed run cannot leave it beside new tables."""
+    copy = folder.path / name
+    if not copy.is_file() or copy.samefile(source):
+        return
+    defaults = declared_parameters(source)
+    earlier = {}
+    with suppress(InputError, AttributeError):  # Then it is not a run's, and is backed up in any case.
+        earlier = read_notebook(copy).metadata.papermill.parameters
+    folder.remove(name, back_up=not same_corpus(defaults | dict(parameters), defaults | earlier))
+
+
+def _run_cells(notebook: Any) -> str:
+    """Return what went wrong outside the cells, if anything, after running them in place."""
     for name in ("papermill", "traitlets"):
         logging.getLogger(name).setLevel(logging.CRITICAL)
-    notebook = load_notebook_node(str(source.resolve()))
-    if parameters:
-        notebook = parameterize_notebook(notebook, dict(parameters), kernel_name="python3", language="python")
-    options |= {"kernel_manager_class": _OwnKernel, "progress_bar": False, "start_timeout": 300}
+    options = {"kernel_manager_class": _OwnKernel, "progress_bar": False, "start_timeout": 300}
     try:
         papermill_engines.execute_notebook_with_engine(None, notebook, "python3", **options)
     except Exception as error:
-        return notebook, f"{type(error).__name__}: {' '.join(str(error).split())}"
-    return notebook, ""
+        return " ".join(f"{type(error).__name__}: {error}".split())
+    return ""
+
+
+def _cause(cell: Any) -> str:
+    """Return why a cell failed, in one line. IPython prints a mistyped magic's error, and raises none."""
+    errors = [f"{each.ename}: {each.evalue}" for each in cell.outputs if each.output_type == "error"]
+    printed = "".join(each.text for each in cell.outputs if each.get("name") == "stderr")
+    causes = errors or printed.strip().splitlines() or ["It gave no reason."]
+    return " ".join(causes[-1].split())

@@ -1,21 +1,34 @@
 """A table as files for other programs: a spreadsheet, a plotting script and LaTeX."""
 
+import json
 import re
 from numbers import Real
 from typing import Any
 
 import pandas as pd
-from pylatexenc.latexencode import unicode_to_latex
+from pylatexenc.latexencode import RULE_REGEX, UnicodeToLatexConversionRule, UnicodeToLatexEncoder
 
 from paraphrase_lab.estimates import Estimate
 from paraphrase_lab.notebook.results import plain
 
 # An interval goes under its value, or a table of several would not fit a page.
 BRACKET = re.compile(r"^(\S+) (\(\S+ to \S+\))$")
+STACKED = r"\\begin{tabular}[t]{@{}r@{}}\1\\\\{\\footnotesize\2}\\end{tabular}"
+AS_TYPED = [
+    (re.compile(r"\|"), r"{\\textbar}"),
+    (re.compile(r"`"), r"{\\textasciigrave}"),
+    (re.compile(r'"'), r"{\\ttfamily\\char34}"),  # It is straight in every font encoding.
+    (re.compile(r"([-',])(?=\1)"), r"\1{}"),  # Two of these would join into a dash or a quotation mark.
+    (re.compile(r"[\u0400-\u04ff]"), r"\g<0>"),  # Cyrillic, like other scripts, is left for XeLaTeX.
+]
+ENCODER = UnicodeToLatexEncoder(
+    conversion_rules=[UnicodeToLatexConversionRule(RULE_REGEX, AS_TYPED), "defaults"],
+    unknown_char_warning=False,
+)
 
 
 def spreadsheet_csv(table: pd.DataFrame, index: bool = False) -> bytes:
-    """CSV that Excel opens as UTF-8, with an apostrophe before any text that it would run."""
+    """Return CSV that Excel opens as UTF-8, with an apostrophe before any text that it would run."""
 
     def inert(cell: Any) -> Any:
         return re.sub(r"^(?=[=+\-@\t\r])", "'", cell) if isinstance(cell, str) else cell
@@ -24,8 +37,19 @@ def spreadsheet_csv(table: pd.DataFrame, index: bool = False) -> bytes:
     return safe.to_csv(index=index).encode("utf-8-sig")
 
 
+def json_lines(table: pd.DataFrame, *, index: bool = False) -> str:
+    """Return a JSON object a line, one for each row, with the text exactly as it is."""
+    rows = table.reset_index(allow_duplicates=True) if index else table
+    rows = rows.astype(object).where(rows.notna(), None)
+    names = [_heading(name) for name in rows.columns]
+    objects = (plain(dict(zip(names, row, strict=True))) for row in rows.itertuples(index=False, name=None))
+    text = "".join(json.dumps(each, ensure_ascii=False, default=str) + "\n" for each in objects)
+    # Python's `splitlines` would break a line at these.
+    return re.sub("[\x85\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
 def numbers_of(table: pd.DataFrame) -> pd.DataFrame:
-    """A row for each cell that holds a number or an estimate: `row`, `column`, `value`, `low`, `high`."""
+    """Return `row`, `column`, `value`, `low` and `high` for each cell that holds a number or an estimate."""
     rows = []
     for row, cells in table.astype(object).iterrows():
         for column, cell in cells.items():
@@ -36,12 +60,12 @@ def numbers_of(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def latex(shown: pd.DataFrame, signature: str) -> str:
-    """A booktabs `tabular` of a table of text."""
+    """Return a booktabs `tabular` of a table of text."""
 
     def line(*cells: Any) -> str:
         signed = (re.sub(r"(?<![^ (])-(?=\d)", "−", _heading(cell)) for cell in cells)
-        escaped = (unicode_to_latex(cell, unknown_char_warning=False) for cell in signed)
-        stacked = (BRACKET.sub(r"\\shortstack[r]{\1\\\\{\\footnotesize\2}}", cell) for cell in escaped)
+        escaped = (ENCODER.unicode_to_latex(cell) for cell in signed)
+        stacked = (BRACKET.sub(STACKED, cell) for cell in escaped)
         # The braces keep a row that starts with [ or * from reading as an option of the \\ before it.
         return " & ".join(f"{{{cell}}}" for cell in stacked) + r" \\"
 

@@ -1,5 +1,6 @@
 """Slow stages, remembered under a digest of everything that could change them."""
 
+import glob
 import hashlib
 import os
 import pickle
@@ -8,62 +9,68 @@ import shutil
 import sys
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from functools import cache
 from importlib import metadata
 from pathlib import Path
+from types import MethodType
 from typing import Any, ParamSpec, TypeVar
 
 import joblib
 import pandas as pd
 
+from paraphrase_lab.corpora.catalogue import CATALOGUE
 from paraphrase_lab.errors import InputWarning
+from paraphrase_lab.extraction import minilm
 from paraphrase_lab.files import PACKAGE, atomic, cache_folder, resource
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
-_KEPT_SECONDS = 14 * 24 * 3600
+KEPT_SECONDS = 14 * 24 * 3600
+
+
+class _Unseen(Exception):
+    """A call depends on something that no digest of its arguments can see."""
 
 
 @cache
 def versions() -> dict[str, str]:
-    """Python's version, the project's and those of its direct dependencies."""
+    """Return Python's version, the project's and those of its direct dependencies."""
     required = [line for line in metadata.requires("paraphrase-lab") or [] if "extra ==" not in line]
     names = ["paraphrase-lab", *(re.split(r"[^\w-]", line)[0] for line in required)]
     return {"python": sys.version.split()[0], **{name: metadata.version(name) for name in names}}
 
 
 def table_checksum(table: pd.DataFrame) -> str:
-    """A digest of a table's headings and rows, in order."""
+    """Return a digest of a table's headings and rows, in order."""
     return hashlib.sha256(table.to_csv(index=False, lineterminator="\n").encode(errors="replace")).hexdigest()
 
 
 def remember(
-    function: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
+    function: Callable[Arguments, Result], *arguments: Arguments.args, **options: Arguments.kwargs
 ) -> Result:
-    """`function(*args, **kwargs)`, read from disk if this library has already computed it from these inputs.
+    """Return function(*arguments, **options), from disk if this library has already computed it.
 
-    A function of your own is simply called, since the digest cannot see what its code depends on.
+    A call that involves a function of your own, or names a file, is simply made, since either may have
+    changed. What is stored is readable by you alone, and expires after two weeks.
     """
-    parts = (function, *args, *kwargs.values())
-    if any(
-        callable(part) and not getattr(part, "__module__", "").startswith("paraphrase_lab") for part in parts
-    ):
-        return function(*args, **kwargs)
-    called = function.__module__, function.__qualname__, getattr(function, "__self__", None)
-    folder = _own_folder(Path(os.environ.get("PARAPHRASE_LAB_MEMO") or cache_folder() / "memo"))
-    path = folder / joblib.hash(_content((called, args, kwargs))) / "output.pkl"
+    place = Path(os.environ.get("PARAPHRASE_LAB_MEMO") or cache_folder() / "memo").expanduser()
     try:
-        result, messages = pickle.loads(path.read_bytes())
-    except Exception:  # Not there yet, or damaged, which can raise anything.
+        path = _private_folder(place) / _key(function, arguments, options) / "output.pkl"
+    except (_Unseen, OSError):  # A cache that cannot be used only costs time.
+        path = None
+    if path is None:
+        return function(*arguments, **options)
+    stored = _load(path)
+    if stored is None:
         with warnings.catch_warnings(record=True, action="always", category=InputWarning) as caught:
-            result = function(*args, **kwargs)
-        messages = [warning.message for warning in caught]
-        # A full or read-only cache only costs time, and so does a result that cannot be stored.
-        with suppress(OSError, TypeError, AttributeError, pickle.PicklingError), atomic(path) as temporary:
-            temporary.write_bytes(pickle.dumps((result, messages)))
+            result = function(*arguments, **options)
+        stored = result, [warning.message for warning in caught]
+        with suppress(OSError, TypeError, AttributeError, pickle.PicklingError):
+            _store(path, pickle.dumps(stored))
+    result, messages = stored
     for message in messages:
         warnings.warn(message, stacklevel=2)
     return result
@@ -71,36 +78,110 @@ def remember(
 
 @cache
 def library_digest() -> str:
-    """It changes with the library's source, its tables and the dependencies' versions."""
-    files = [path for path in PACKAGE.rglob("*") if path.suffix in (".py", ".toml", ".tsv")]
-    files += resource("data", "wordnet").glob("*.*")
-    return joblib.hash(([path.read_bytes() for path in sorted(files)], versions()))
+    """Return a digest of every file of the package and of its data, and of the dependencies' versions."""
+    checksums = []
+    for root in (PACKAGE, resource("data")):
+        for path in sorted(root.rglob("*")):
+            name = path.relative_to(root)
+            if path.is_file() and not {"__pycache__", "bundled"} & set(name.parts):
+                checksums.append((name.as_posix(), file_checksum(path)))
+    return joblib.hash((checksums, versions()))
+
+
+def minilm_digest() -> list[str]:
+    """Return the checksums of the user's own copy of MiniLM. A download is fixed by the package's source."""
+    folder = os.environ.get(minilm.VARIABLE)
+    paths = [Path(folder).expanduser() / name for name in minilm.FILES] if folder else []
+    return [file_checksum(path) for path in paths if path.is_file()]
+
+
+def file_checksum(path: Path) -> str:
+    """Return a file's SHA-256. A large file is read again only once it has changed."""
+    state = path.stat()
+    if state.st_size < 10_000_000:
+        return hashlib.sha256(path.read_bytes()).hexdigest()
+    return _large_file_checksum(path.resolve(), state.st_size, state.st_mtime_ns, state.st_ctime_ns)
 
 
 @cache
-def _own_folder(folder: Path) -> Path:
-    """This library's part of the cache. Those of others go once they have long been unused."""
-    own = folder / f"library-{library_digest()}"
-    with suppress(OSError):
-        own.mkdir(parents=True, exist_ok=True)
-        os.utime(own)
-        for other in folder.glob("library-" + "[0-9a-f]" * 32):
-            if time.time() - other.stat().st_mtime > _KEPT_SECONDS:
-                shutil.rmtree(other, ignore_errors=True)
-    return own
+def _large_file_checksum(path: Path, *state: int) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _key(function: Callable[..., Any], arguments: Iterable[Any], options: Mapping[str, Any]) -> str:
+    if any(map(_names_file, [*arguments, *options.values()])):
+        raise _Unseen
+    return joblib.hash((_content([function, arguments, options]), minilm_digest()))
+
+
+def _names_file(value: Any) -> bool:
+    if not isinstance(value, str) or not value or value in CATALOGUE:
+        return isinstance(value, Path)
+    path = Path(os.path.expanduser(value))
+    in_archive = any(os.path.isfile(parent) for parent in path.parents)
+    return os.path.exists(path) or in_archive or (glob.has_magic(value) and bool(glob.glob(str(path))))
 
 
 def _content(value: Any) -> Any:
-    """The value without what using it has cached, or how it happens to lie in memory."""
+    """Return the value without what using it has cached, or how it happens to lie in memory."""
     if isinstance(value, pd.DataFrame | pd.Series):
         return [(str(name), repr(column.tolist())) for name, column in value.reset_index().items()]
     if is_dataclass(value) and not isinstance(value, type):
-        return type(value).__name__, [_content(getattr(value, field.name)) for field in fields(value)]
+        return _content(type(value)), [_content(getattr(value, field.name)) for field in fields(value)]
+    if isinstance(value, MethodType):
+        return _content(value.__func__), _content(value.__self__)
+    if callable(value):
+        module = getattr(value, "__module__", None) or ""
+        name = getattr(value, "__qualname__", "<unnamed>")
+        if module.partition(".")[0] != "paraphrase_lab" or "<" in name:  # A closure hides its variables.
+            raise _Unseen
+        return module, name
     if isinstance(value, dict):
         return [(key, _content(item)) for key, item in value.items()]
-    if isinstance(value, tuple):
-        return [_content(item) for item in value]
-    # A list's repr, unlike its pickle, does not depend on which equal items are one object.
-    if isinstance(value, list) and all(isinstance(item, str | float | int | tuple) for item in value):
-        return repr(value)
+    if isinstance(value, list | tuple):
+        items = [item if isinstance(item, str | float | int) else _content(item) for item in value]
+        # A repr, unlike a pickle, does not depend on which equal items are one object.
+        return repr(items) if all(isinstance(item, str | float | int) for item in items) else items
     return value
+
+
+def _load(path: Path) -> tuple[Any, list[Any]] | None:
+    try:
+        return None if _has_expired(path) else pickle.loads(path.read_bytes())
+    except Exception:  # Not there yet, or damaged, which can raise anything.
+        return None
+
+
+def _store(path: Path, data: bytes) -> None:
+    path.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    path.parent.mkdir(mode=0o700, exist_ok=True)
+    with atomic(path) as temporary:
+        temporary.touch(mode=0o600)
+        temporary.write_bytes(data)
+
+
+def _has_expired(path: Path) -> bool:
+    return time.time() - path.stat().st_mtime > KEPT_SECONDS
+
+
+def _private_folder(memo: Path) -> Path:
+    """Return this library's part of the memo. It raises OSError if that is another account's."""
+    own = memo / f"library-{library_digest()}"
+    own.mkdir(mode=0o700, parents=True, exist_ok=True)
+    own.chmod(0o700)
+    _tidy(memo, hour=int(time.time() // 3600))
+    return own
+
+
+@cache
+def _tidy(memo: Path, hour: int) -> None:
+    """Delete the expired entries of every version of the library, and hide the rest, once an hour."""
+    for library in memo.glob("library-" + "[0-9a-f]" * 32):
+        with suppress(OSError):
+            library.chmod(0o700)
+            for entry in library.iterdir():
+                if all(map(_has_expired, list(entry.iterdir()) or [entry])):
+                    shutil.rmtree(entry, ignore_errors=True)
+            if _has_expired(library):
+                library.rmdir()

@@ -12,14 +12,15 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from paraphrase_lab.corpora.catalogue import CATALOGUE
+from paraphrase_lab.corpora.catalogue import named_corpus
+from paraphrase_lab.corpora.documents import describe_documents
 from paraphrase_lab.errors import InputWarning, TooSmall
 from paraphrase_lab.estimates import Estimate
 from paraphrase_lab.files import resource
-from paraphrase_lab.notebook.display import STOPS, Formats, formatted, say, show, show_picture
-from paraphrase_lab.notebook.exports import latex, numbers_of, spreadsheet_csv
-from paraphrase_lab.notebook.folder import RunFolder
-from paraphrase_lab.notebook.inputs import corpus_name, load_documents, load_groups
+from paraphrase_lab.notebook.display import Formats, formatted, say, show, show_picture
+from paraphrase_lab.notebook.exports import json_lines, latex, numbers_of, spreadsheet_csv
+from paraphrase_lab.notebook.folder import RunFolder, describe_backups
+from paraphrase_lab.notebook.inputs import corpus_name, load_documents, load_groups, load_test_groups
 from paraphrase_lab.notebook.memo import table_checksum, versions
 from paraphrase_lab.notebook.parameters import Parameters
 from paraphrase_lab.notebook.report import figures_table, values_table
@@ -28,47 +29,64 @@ from paraphrase_lab.plots.theme import as_pdf, as_png
 
 
 class Recorder:
-    """Saves one notebook's output under its `name`, with the parameters and the inputs' checksums."""
+    """Reads one notebook's corpus, and saves its output with the parameters and the inputs' checksums.
 
-    def __init__(self, name: str, parameters: Parameters) -> None:
-        self.name, self.parameters, given = name, parameters, parameters.given()
+    The name starts each file's name. What an earlier run saved under it is withdrawn at once.
+    """
+
+    def __init__(self, name: str, params: Parameters) -> None:
+        self.name = name
+        self.parameters = params
+        given = params.given()
         source = given.get("groups") or given.get("documents")
         self.corpus = corpus_name(source) if source else ""
-        self.named = source in CATALOGUE
-        self.model_written = self.named and CATALOGUE[self.corpus].model_written
-        self.title = self.corpus + (" (model-written)" if self.model_written else "")
+        named = named_corpus(source) if source else None
+        self.named = named is not None
+        self.model_written = named is not None and named.model_written
+        self.title = f"{self.corpus} (model-written)" if self.model_written else self.corpus
         self.values: dict[str, Any] = {}
         self._entry: dict[str, Any] = {"checksums": {}, "figures": [], "skipped": []}
         self._notes: set[str] = set()
-        self._folder = RunFolder(parameters.out)
+        self._folder = RunFolder(params.out)
         inputs = [os.path.realpath(value) for _, value in leaves(given) if isinstance(value, str)]
-        self._folder.withdraw(name, inputs)
+        self._folder.claim(name)
+        self._folder.withdraw(name, given, inputs)
         self._name_backups()
 
     def groups(self) -> pd.DataFrame:
-        """`read_groups` on the parameter `groups`."""
+        """Return the table of the parameter groups."""
         with self.guarded():
             return self.depends_on("groups", load_groups(self.parameters))
 
-    def documents(self) -> pd.DataFrame:
-        """`read_documents` on the parameter `documents`."""
+    def test_groups(self) -> pd.DataFrame | None:
+        """Return the table of the parameter test_groups, or a named corpus's own test set, or None."""
         with self.guarded():
-            return self.depends_on("documents", load_documents(self.parameters))
+            table = load_test_groups(self.parameters)
+        return None if table is None else self.depends_on("test_groups", table)
+
+    def documents(self) -> pd.DataFrame:
+        """Return the table of the parameter documents."""
+        with self.guarded():
+            documents = load_documents(self.parameters)
+        if not self.named:
+            self.note(describe_documents(documents))
+        return self.depends_on("documents", documents)
 
     def depends_on(self, name: str, table: pd.DataFrame) -> pd.DataFrame:
-        """Note the checksum of an input table, and hand it back."""
+        """Return an input table as it is, after noting its checksum in the results."""
         self._entry["checksums"][name] = table_checksum(table)
         return table
 
     @contextmanager
     def guarded(self) -> Iterator[None]:
-        """Show warnings about the input as notes, and end the notebook cleanly if the corpus is too small."""
+        """Return a context in which input warnings show as notes, and TooSmall ends the notebook cleanly."""
         try:
             with warnings.catch_warnings(record=True, action="always", category=InputWarning) as caught:
                 yield
         except TooSmall as reason:
             self._show_notes(caught)
-            self.skip(str(reason), STOPS)
+            self.skip(str(reason), "This notebook stops here.")
+            self._entry["stopped"] = str(reason)
             self.finish()
             warnings.filterwarnings("ignore", "To exit")  # IPython's advice on SystemExit
             raise SystemExit(0) from None  # papermill takes this for an early end, and no failure.
@@ -114,7 +132,7 @@ class Recorder:
             show_picture(path.read_bytes(), caption, caption)
 
     def save(self, name: str, content: bytes | str) -> Path:
-        """Write any file, named by its path in the run folder."""
+        """Return the path of a file that is written under this name in the run folder."""
         path = self._folder.write(name, content, self.name)
         self._name_backups()
         return path
@@ -132,24 +150,29 @@ class Recorder:
 
         Cells may be estimates. Where they are text, `numbers` is the table of the figures behind them.
         """
-        shown, stem = formatted(table, formats), f"tables/{self.name}_{name}"
+        shown = formatted(table, formats)
+        stem = f"tables/{self.name}_{name}"
         show(shown)
         checksums = ", ".join(f"{key} {digest[:12]}" for key, digest in self._entry["checksums"].items())
         parts = [self.title, checksums, json.dumps(self._settings(), ensure_ascii=False, default=repr)]
         parts += [f"paraphrase-lab {versions()['paraphrase-lab']}", judged]
         signature = " ".join(" | ".join(filter(None, parts)).split())
-        self.save_table(
-            table.mask(table.map(lambda cell: isinstance(cell, Estimate)), shown), name, index=True
-        )
-        self.save_table(numbers_of(table if numbers is None else numbers), f"{name}_numbers")
+        estimates_as_text = table.mask(table.map(lambda cell: isinstance(cell, Estimate)), shown)
+        self.save(f"{stem}.csv", spreadsheet_csv(estimates_as_text, index=True))
+        self.save(f"{stem}_numbers.csv", spreadsheet_csv(numbers_of(table if numbers is None else numbers)))
         self.save(f"{stem}.tex", latex(shown, signature))
         self.save(f"{stem}_signature.txt", signature + "\n")
 
     def save_table(self, table: pd.DataFrame, name: str, *, index: bool = False) -> Path:
-        """Save a table of data, such as extracted pairs, as CSV alone."""
-        return self.save(f"tables/{self.name}_{name}.csv", spreadsheet_csv(table, index))
+        """Return the path of the CSV file in which a table of data, such as extracted pairs, is saved.
+
+        The CSV file is safe to open in a spreadsheet. A JSON Lines twin has the exact text, for programs.
+        """
+        self.save(f"tables/{self.name}_{name}.jsonl", json_lines(table, index=index))
+        return self.save(f"tables/{self.name}_{name}.csv", spreadsheet_csv(table, index=index))
 
     def save_model(self, model: Any, name: str) -> Path:
+        """Return the path under models/ at which a shortener or an extractor is saved."""
         with tempfile.TemporaryDirectory() as scratch:
             model.save(Path(scratch, "model.npz"))
             return self.save(f"models/{name}.npz", Path(scratch, "model.npz").read_bytes())
@@ -178,7 +201,7 @@ class Recorder:
         self._name_backups()
 
     def _settings(self) -> dict[str, Any]:
-        """Where output and sheets are kept changes no result."""
+        """Return the parameters to record. Where output and sheets are kept changes no result."""
         return self.parameters.model_dump(exclude_unset=True, exclude={"out", "judgements"})
 
     def _show_notes(self, caught: list[warnings.WarningMessage]) -> None:
@@ -192,5 +215,6 @@ class Recorder:
                 self.note(note)
 
     def _name_backups(self) -> None:
-        while self._folder.backups:
-            say(f"Note: a file of yours was in the way, and is now {self._folder.backups.pop(0).as_posix()}.")
+        if self._folder.backups:
+            say(f"Note: {describe_backups(self._folder.backups)}")
+            self._folder.backups.clear()
