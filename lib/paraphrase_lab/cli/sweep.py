@@ -23,10 +23,11 @@ from paraphrase_lab.cli.runner import NotebookFailed, Tell, run_plan
 from paraphrase_lab.corpora.catalogue import named_corpus
 from paraphrase_lab.errors import InputError
 from paraphrase_lab.estimates import Estimate
+from paraphrase_lab.extraction import minilm
 from paraphrase_lab.notebook.exports import spreadsheet_csv
 from paraphrase_lab.notebook.folder import CannotWrite, RunFolder, describe_backups
 from paraphrase_lab.notebook.inputs import corpus_name, judgement_places
-from paraphrase_lab.notebook.memo import file_checksum, library_digest, minilm_digest
+from paraphrase_lab.notebook.memo import file_checksum, library_digest
 from paraphrase_lab.notebook.parameters import COLUMNS, LISTS, Parameters, read_yaml
 from paraphrase_lab.notebook.results import leaves, read_results, records
 from paraphrase_lab.plots.report import grid_figure
@@ -199,7 +200,7 @@ def _run_point(
     defaults = {name: value for name, value in declared_parameters(source).items() if value is not None}
     settings = Parameters(**defaults | dict(point))
     # The inputs are digested before the run, in case one is edited meanwhile. The run may add blind sheets.
-    inputs = _digest([source, *_named_files(settings)], out), library_digest(), minilm_digest(), papers
+    inputs = _digest([source, *_named_files(settings)], out), library_digest(), minilm.identity(), papers
 
     def stamp() -> str:
         judgements = _digest(_judgement_folders(settings), out)

@@ -1,22 +1,23 @@
-"""Trying a student's function: in the notebook, where it never raises, and in a process for marking."""
+"""Trying a student's function on an exercise's cases. Whatever the function does, this never raises."""
 
-import ast
 import copy
-import json
-import re
-import subprocess
-import symtable
-import sys
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Mapping
 from numbers import Real
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-Case = tuple[tuple[Any, ...], Any, str]
+Case = tuple[tuple[Any, ...], Any, str]  # The arguments, the right result, and a hint
+NAME_HINT = "Check that name's spelling, and run the cell that defines or imports it."
+RETURN_HINT = "The function returned nothing. End it with `return`, since `print` only shows a value."
+
+
+class Fault(NamedTuple):
+    """What went wrong in one case. `unfinished` means that the stub's ... is still there."""
+
+    description: str
+    hint: str
+    unfinished: bool = False
 
 
 class Verdict(int):
@@ -30,25 +31,39 @@ class Verdict(int):
 
 
 def check(function: Callable[..., Any], *cases: Case) -> Verdict:
-    """Whether `function` passes each case: its arguments, the right result, and a hint if it is wrong."""
+    """Return whether the function passes every case, and print a hint at the first that it fails.
+
+    A case is the arguments, the right result, and the hint.
+    """
     fault = first_fault(function, *cases)
-    print(fault or f"Correct: {function.__name__} passes all {len(cases)} cases.")
-    return Verdict(not fault)
+    if fault is None:
+        print(f"Correct: {_name(function)} passes all {len(cases)} cases.")
+    elif fault.unfinished:
+        print(f"To do: replace the ... in {_name(function)} and run this cell again.")
+    else:
+        print(f"Not yet: {fault.description}\nHint: {fault.hint}")
+    return Verdict(fault is None)
 
 
-def first_fault(function: Callable[..., Any], *cases: Case) -> str:
-    """What to tell the student about the first case that fails, or nothing."""
+def first_fault(function: Callable[..., Any], *cases: Case) -> Fault | None:
+    """Return the fault in the first case that fails, or None."""
     for arguments, expected, hint in cases:
-        call = f"{function.__name__}({', '.join(map(repr, arguments))})"
+        call = f"{_name(function)}({', '.join(map(repr, arguments))})"
         try:
             result = function(*copy.deepcopy(arguments))
         except Exception as error:
-            return f"Not yet: {call} raised {type(error).__name__}: {error}\nHint: {hint}"
+            description = f"{call} raised {type(error).__name__}: {error}"
+            return Fault(description, NAME_HINT if isinstance(error, NameError) else hint)
         if result is ...:
-            return f"To do: replace the ... in {function.__name__} and run this cell again."
+            return Fault(f"{call} gave ...", hint, unfinished=True)
         if not _same(result, expected):
-            return f"Not yet: {call} gave {result!r}, not {expected!r}.\nHint: {hint}"
-    return ""
+            description = f"{call} gave {result!r}, not {expected!r}."
+            return Fault(description, RETURN_HINT if result is None else hint)
+    return None
+
+
+def _name(function: Callable[..., Any]) -> str:
+    return getattr(function, "__name__", "the function")
 
 
 def _same(result: Any, expected: Any) -> bool:
@@ -63,64 +78,3 @@ def _same(result: Any, expected: Any) -> bool:
     if isinstance(expected, float):
         return isinstance(result, Real) and abs(float(result) - expected) <= 1e-3
     return (result == expected) is True
-
-
-def program_for(expression: str, cells: Iterable[str]) -> tuple[str, ...]:
-    """The statements of these cells that `expression` depends on, then itself. No experiment is rerun."""
-    statements: list[tuple[str, set[str], set[str]]] = []
-    for cell in cells:
-        with suppress(Exception):  # Jupyter would run none of a cell that does not compile either.
-            statements += [_effects(line) for line in ast.parse(re.sub(r"(?m)^[%!].*", "", cell)).body]
-    needed, known = _globals_read(symtable.symtable(expression, "", "eval")), set[str]()
-    while needed != known:
-        known = set(needed)
-        needed.update(*(reads for _, writes, reads in statements if writes & known))
-    return *(code for code, writes, _ in statements if writes & needed or "*" in writes), expression
-
-
-def _effects(statement: ast.stmt) -> tuple[str, set[str], set[str]]:
-    """A statement's code, and the names that it writes and reads."""
-    code = ast.unparse(statement)
-    scope = symtable.symtable(code, "", "exec")
-    writes = {name.get_name() for name in scope.get_symbols() if name.is_assigned() or name.is_imported()}
-    if not isinstance(statement, ast.FunctionDef | ast.ClassDef):  # A container may be filled in place.
-        writes.update(re.findall(r"(?m)^ *(\w+)(?:\[.*\] \S?= |\.(?:add|append|extend|sort|update)\()", code))
-        writes.update(re.findall(r" import (\*)$", code))
-    return code, writes, _globals_read(scope)
-
-
-def _globals_read(scope: symtable.SymbolTable) -> set[str]:
-    own = {name.get_name() for name in scope.get_symbols() if name.is_referenced() and name.is_global()}
-    return own.union(*map(_globals_read, scope.get_children()))
-
-
-def attempt(cases: tuple[str, ...], function: tuple[str, ...], timeout: float) -> tuple[str, str]:
-    """The mark, and the reason for it. The student's code runs in an empty folder."""
-    if not any(function[-1] in statement for statement in function[:-1]):
-        return "missing", f"{function[-1]} is not defined, or its cell has a syntax error."
-    command = [sys.executable, "-m", "paraphrase_lab.notebook.exercises"]
-    job, unheard = json.dumps([cases, function]).encode(), subprocess.DEVNULL
-    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        try:
-            subprocess.run(command, input=job, cwd=folder, timeout=timeout, stdout=unheard, stderr=unheard)
-            fault = json.loads(Path(folder, "verdict.json").read_bytes())
-        except (subprocess.TimeoutExpired, FileNotFoundError) as error:
-            return "crashed" if isinstance(error, FileNotFoundError) else "timed out", ""
-    if fault.startswith("Not yet: "):
-        return "wrong", fault.removeprefix("Not yet: ").partition("\nHint")[0]
-    return "to do" if fault else "correct", ""
-
-
-def _value(*program: str) -> Any:
-    namespace: dict[str, Any] = {"__name__": "__main__"}
-    for statement in program[:-1]:
-        with suppress(Exception):  # What it failed to define is reported where it is missed.
-            exec(statement, namespace)
-    return eval(program[-1], namespace)
-
-
-if __name__ == "__main__":  # The process that `attempt` starts
-    verdict = Path("verdict.json").resolve()
-    ours, theirs = json.load(sys.stdin)
-    our_cases = _value(*ours)
-    verdict.write_text(json.dumps(first_fault(_value(*theirs), *our_cases)))

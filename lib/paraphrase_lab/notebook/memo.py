@@ -88,23 +88,8 @@ def library_digest() -> str:
     return joblib.hash((checksums, versions()))
 
 
-def minilm_digest() -> list[str]:
-    """Return the checksums of the user's own copy of MiniLM. A download is fixed by the package's source."""
-    folder = os.environ.get(minilm.VARIABLE)
-    paths = [Path(folder).expanduser() / name for name in minilm.FILES] if folder else []
-    return [file_checksum(path) for path in paths if path.is_file()]
-
-
 def file_checksum(path: Path) -> str:
-    """Return a file's SHA-256. A large file is read again only once it has changed."""
-    state = path.stat()
-    if state.st_size < 10_000_000:
-        return hashlib.sha256(path.read_bytes()).hexdigest()
-    return _large_file_checksum(path.resolve(), state.st_size, state.st_mtime_ns, state.st_ctime_ns)
-
-
-@cache
-def _large_file_checksum(path: Path, *state: int) -> str:
+    """Return a file's SHA-256."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
@@ -112,7 +97,7 @@ def _large_file_checksum(path: Path, *state: int) -> str:
 def _key(function: Callable[..., Any], arguments: Iterable[Any], options: Mapping[str, Any]) -> str:
     if any(map(_names_file, [*arguments, *options.values()])):
         raise _Unseen
-    return joblib.hash((_content([function, arguments, options]), minilm_digest()))
+    return joblib.hash((_content([function, arguments, options]), minilm.identity()))
 
 
 def _names_file(value: Any) -> bool:
