@@ -1,5 +1,6 @@
 """Where the project's own files are, and how any file is written."""
 
+import glob
 import json
 import os
 import shutil
@@ -32,13 +33,25 @@ def cache_folder() -> Path:
     return Path(os.environ.get("PARAPHRASE_LAB_CACHE") or pooch.os_cache("paraphrase-lab")).expanduser()
 
 
+def paths_behind(text: str) -> list[Path]:
+    """Return what a text names on disk: a file or folder, an archive that it leads into, or its matches."""
+    try:
+        path = Path(text).expanduser()
+        if path.exists():
+            return [path]
+        archives = [parent for parent in path.parents if parent.is_file()]
+        return archives or sorted(map(Path, glob.glob(str(path))))  # noqa: PTH207, as it may be absolute
+    except (OSError, RuntimeError, ValueError):  # It is too long for a path, or the like.
+        return []
+
+
 @contextmanager
 def atomic(path: str | Path) -> Iterator[Path]:
     """Yield a temporary path that replaces `path` once written, so a kill never leaves half a file.
 
     A link stays a link, and the file keeps its permissions.
     """
-    path = Path(os.path.realpath(os.path.expanduser(path)))
+    path = Path(os.path.realpath(Path(path).expanduser()))
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f".{uuid.uuid4().hex}.part{path.suffix}")
     try:

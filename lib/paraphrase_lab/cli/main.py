@@ -97,7 +97,8 @@ def _remarks(entries: Mapping[str, Any]) -> Iterator[str]:
     """Yield what the notebooks left out, noted or are waiting for."""
     for name, entry in entries.items():
         for reason in entry["skipped"]:
-            yield f"{name} {'stopped early' if reason == entry.get('stopped') else 'skipped a step'}. {reason}"
+            what = "stopped early" if reason == entry.get("stopped") else "skipped a step"
+            yield f"{name} {what}. {reason}"
         for note in entry.get("notes", []):
             yield f"Note: {note}"
         if "sheet" in entry:

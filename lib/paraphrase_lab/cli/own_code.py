@@ -1,6 +1,5 @@
 """The files of a user's own Python code, found without running it."""
 
-import os
 import sys
 from contextlib import suppress
 from importlib.machinery import ModuleSpec, PathFinder
@@ -8,12 +7,13 @@ from importlib.util import find_spec
 from modulefinder import ModuleFinder
 from pathlib import Path
 
+from paraphrase_lab.files import paths_behind
+
 
 def code_file(place: str) -> Path | None:
     """Return the file behind `file.py` or a module's name, if there is one."""
     if place.endswith(".py"):
-        path = Path(os.path.expanduser(place))
-        return path if path.is_file() else None
+        return next((path for path in paths_behind(place) if path.suffix == ".py"), None)
     folders = [str(Path.cwd()), *sys.path]
     module = None
     for part in place.split("."):

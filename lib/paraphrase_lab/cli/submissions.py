@@ -11,8 +11,9 @@ from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
+from paraphrase_lab.corpora import sources
 from paraphrase_lab.corpora.limits import MAX_UNPACKED_BYTES
-from paraphrase_lab.corpora.sources import member_name, unpacking
+from paraphrase_lab.corpora.sources import unpacking
 from paraphrase_lab.errors import InputError
 
 MAX_ZIP_DEPTH = 3
@@ -46,8 +47,8 @@ class Item:
 
 def by_student(given: Sequence[Path], course: Collection[str]) -> dict[str, list[Item]]:
     """Return all that was handed in, by student. `course` has our notebooks' names, without the ending."""
-    places = [Path(os.path.abspath(path)) for path in given]
-    found = {}
+    places = [Path(os.path.abspath(path)) for path in given]  # noqa: PTH100, as a link keeps its name
+    found: dict[tuple[str, ...], Item] = {}
     for place, typed in zip(places, given, strict=True):
         if not os.path.lexists(place):
             raise InputError(f"{typed}: no such file or folder; check the path.")
@@ -144,7 +145,7 @@ def _unpacked(item: Item, depth: int = 0) -> list[Item]:
     items = []
     folders = {item.parts}
     for member in archive.infolist():
-        name = member_name(member).replace("\\", "/")
+        name = sources._member_name(member).replace("\\", "/")
         inside = [part for part in name.split("/") if part not in ("", ".")]
         kept = (*item.parts, *takewhile(lambda part: not PASSED_OVER.fullmatch(part), inside))
         if name.endswith("/") or len(kept) < len(item.parts) + len(inside):

@@ -1,7 +1,6 @@
 """One notebook over a grid of parameters, collected into one table and one plot."""
 
 import difflib
-import glob
 import math
 import os
 import re
@@ -24,11 +23,12 @@ from paraphrase_lab.corpora.catalogue import named_corpus
 from paraphrase_lab.errors import InputError
 from paraphrase_lab.estimates import Estimate
 from paraphrase_lab.extraction import minilm
+from paraphrase_lab.files import paths_behind
 from paraphrase_lab.notebook.exports import spreadsheet_csv
 from paraphrase_lab.notebook.folder import CannotWrite, RunFolder, describe_backups
 from paraphrase_lab.notebook.inputs import corpus_name, judgement_places
 from paraphrase_lab.notebook.memo import file_checksum, library_digest
-from paraphrase_lab.notebook.parameters import COLUMNS, LISTS, Parameters, read_yaml
+from paraphrase_lab.notebook.parameters import COLUMNS, LISTS, NAMED_FILES, Parameters, read_yaml
 from paraphrase_lab.notebook.results import leaves, read_results, records
 from paraphrase_lab.plots.report import grid_figure
 
@@ -39,10 +39,8 @@ RESULT_COLUMNS = ["key", *Estimate._fields, "error"]
 READING = {  # These decide whether an input can be read.
     *("groups", "language", "documents", "documents_language", "topic", "regions", "encoding", *COLUMNS)
 }
-PATHS = (
-    *("groups", "test_groups", "more_text", "sentences", "grades", "outputs", "variants"),
-    *("documents", "labels", "systems", "measure", "runs"),
-)
+CORPORA = ("groups", "test_groups", "more_text", "documents")
+PATHS = (*CORPORA, *NAMED_FILES, "sentences", "grades", "labels", "measure", "runs")
 
 
 def read_grid(notebook: str, files: Sequence[str], pairs: Sequence[tuple[str, str]]) -> Grid:
@@ -221,18 +219,16 @@ def _named_files(settings: Parameters) -> Iterator[Path]:
         if name in Parameters.model_fields and name not in PATHS:
             continue
         for _, text in leaves(value):
-            if not isinstance(text, str) or not re.search(r"\w", text) and name not in PATHS:
-                continue  # A separator of one's own, such as "/", is no folder.
-            if name in ("groups", "test_groups", "more_text", "documents") and named_corpus(text):
+            if not isinstance(text, str) or (name in CORPORA and named_corpus(text)):
                 continue
-            path = Path(os.path.expanduser(text))
-            yield path
-            yield from map(Path, sorted(glob.glob(str(path))))
-            yield from (archive for archive in path.parents if os.path.isfile(archive))
+            if name in PATHS or re.search(
+                r"\w", text
+            ):  # A separator of one's own, such as "/", is no folder.
+                yield from paths_behind(text)
             function = re.fullmatch(r"(.+):\w+", text)
             if function or name == "variants" or text.endswith(".py"):
-                if code := code_file(function[1] if function else text):
-                    yield from with_imports(code)
+                code = code_file(function[1] if function else text)
+                yield from with_imports(code) if code else []
 
 
 def _judgement_folders(settings: Parameters) -> list[Path]:
@@ -244,7 +240,7 @@ def _judgement_folders(settings: Parameters) -> list[Path]:
 
 def _digest(places: Collection[Path], out: Path) -> str:
     """Return a digest of the files and of all that is in the folders, the sweep's own output aside."""
-    files = [place for place in places if os.path.isfile(place)]
+    files = [place for place in places if place.is_file()]
     for place in filter(os.path.isdir, places):
         for parent, folders, names in os.walk(place, followlinks=True):
             folders[:] = [name for name in folders if name[0] != "." and not out.samefile(Path(parent, name))]

@@ -1,6 +1,5 @@
 """Slow stages, remembered under a digest of everything that could change them."""
 
-import glob
 import hashlib
 import os
 import pickle
@@ -24,7 +23,7 @@ import pandas as pd
 from paraphrase_lab.corpora.catalogue import CATALOGUE
 from paraphrase_lab.errors import InputWarning
 from paraphrase_lab.extraction import minilm
-from paraphrase_lab.files import PACKAGE, atomic, cache_folder, resource
+from paraphrase_lab.files import PACKAGE, atomic, cache_folder, paths_behind, resource
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -103,9 +102,7 @@ def _key(function: Callable[..., Any], arguments: Iterable[Any], options: Mappin
 def _names_file(value: Any) -> bool:
     if not isinstance(value, str) or not value or value in CATALOGUE:
         return isinstance(value, Path)
-    path = Path(os.path.expanduser(value))
-    in_archive = any(os.path.isfile(parent) for parent in path.parents)
-    return os.path.exists(path) or in_archive or (glob.has_magic(value) and bool(glob.glob(str(path))))
+    return bool(paths_behind(value))
 
 
 def _content(value: Any) -> Any:

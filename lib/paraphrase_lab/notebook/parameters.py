@@ -1,8 +1,6 @@
 """Every notebook parameter: its one default, and what it may be."""
 
 import difflib
-import glob
-import os
 import re
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
@@ -21,7 +19,9 @@ from pydantic import (
 from rapidfuzz.distance import OSA
 
 from paraphrase_lab.corpora.catalogue import CATALOGUE, named_corpus
+from paraphrase_lab.corpora.sources import catalogue_name
 from paraphrase_lab.errors import InputError
+from paraphrase_lab.files import paths_behind
 from paraphrase_lab.smt.schedule import SCHEDULE, parse_schedule
 from paraphrase_lab.text.words import check_language
 
@@ -175,7 +175,7 @@ class Parameters(BaseModel):
     @classmethod
     def _is_folder(cls, value: str, info: ValidationInfo) -> str:
         path = _expanded(str(info.field_name), value)
-        if any(os.path.isfile(part) for part in (path, *path.parents)):
+        if any(part.is_file() for part in (path, *path.parents)):
             raise InputError(f"{info.field_name} is {value!r}, where a file is in the way; give a folder.")
         return str(path)
 
@@ -185,7 +185,7 @@ class Parameters(BaseModel):
         if folders is None:
             return None
         for folder in folders:
-            if not os.path.isfile(_expanded("runs", folder) / "results.json"):
+            if not (_expanded("runs", folder) / "results.json").is_file():
                 raise InputError(f"runs names {folder!r}, which has no results.json; give a run's folder.")
         return [str(_expanded("runs", folder)) for folder in folders]
 
@@ -235,14 +235,16 @@ def _corpus(name: str, value: str) -> str:
     """Return the name of one of our corpora, or the path of the user's."""
     named = [corpus.name for corpus in CATALOGUE.values() if corpus.part == _CORPUS_PARTS[name]]
     corpus = named_corpus(value)
-    return value if corpus and corpus.name in named else _existing(name, value, named)
+    if corpus is None or corpus.name not in named:
+        return _existing(name, value, named)
+    catalogue_name(value, corpus.part)  # It refuses a name that a folder of the user's has too.
+    return value
 
 
 def _existing(name: str, value: str, words: Collection[str] = ()) -> str:
     """Return the path, spelt so that it cannot be taken for one of our corpora or for one of `words`."""
     path = _expanded(name, value)
-    in_archive = any(os.path.isfile(parent) for parent in path.parents)
-    if os.path.exists(path) or in_archive or glob.glob(str(path)):
+    if paths_behind(value):
         return f"./{path}" if str(path) in CATALOGUE or str(path) in words else str(path)
     guess = "".join(f" Did you mean {word!r}?" for word in difflib.get_close_matches(value, words, n=1))
     others = f", or one of {', '.join(words)}" if words else ""
@@ -269,7 +271,7 @@ def near_miss(name: str) -> str | None:
 
 
 def refuse_near_misses(namespace: Mapping[str, Any], *, own: Collection[str] = ()) -> None:
-    """Return nothing, or raise InputError if a variable's name is a slip for one of the notebook's parameters.
+    """Return nothing, or raise InputError if a variable's name is a slip for a parameter's.
 
     papermill only warns of -p bandwith 0.2, and runs on with the default. Pass globals() as the namespace,
     and list in own any similar names that you mean.

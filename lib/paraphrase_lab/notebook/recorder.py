@@ -50,7 +50,7 @@ class Recorder:
         self._folder = RunFolder(params.out)
         inputs = [os.path.realpath(value) for _, value in leaves(given) if isinstance(value, str)]
         self._folder.claim(name)
-        self._folder.withdraw(name, given, inputs)
+        self._folder.withdraw(name, self._settings(), inputs)
         self._name_backups()
 
     def groups(self) -> pd.DataFrame:
@@ -202,7 +202,11 @@ class Recorder:
 
     def _settings(self) -> dict[str, Any]:
         """Return the parameters to record. Where output and sheets are kept changes no result."""
-        return self.parameters.model_dump(exclude_unset=True, exclude={"out", "judgements"})
+        settings = self.parameters.model_dump(exclude_unset=True, exclude={"out", "judgements"})
+        for name in {"groups", "test_groups", "documents"} & settings.keys():
+            if named := named_corpus(settings[name]):
+                settings[name] = named.name  # catalogue:essays is essays.
+        return settings
 
     def _show_notes(self, caught: list[warnings.WarningMessage]) -> None:
         for warning in caught:
