@@ -1,5 +1,7 @@
 import csv
+import os
 import shutil
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -7,13 +9,14 @@ import pandas as pd
 import pytest
 from openpyxl import load_workbook
 from openpyxl.comments import Comment
+from python_calamine import CalamineWorkbook
 
 from paraphrase_lab.errors import InputError, InputWarning
 from paraphrase_lab.judging import by_people, credit, grades
-from paraphrase_lab.judging.collect import collect, read_sheet, report, write_sheet
+from paraphrase_lab.judging.collect import collect, gather, report
+from paraphrase_lab.judging.sheet_writing import write_sheet
 from paraphrase_lab.judging.scales import ADEQUACY, CATEGORY, FRAGMENT
-from paraphrase_lab.judging.store import keys, load, save
-from paraphrase_lab.plots.judging_widget import judging_box
+from paraphrase_lab.judging.store import keys, load, lock, save
 from paraphrase_lab.text.digest import pair_digest
 
 GRADES = {"駅はどこ？": "5", "=1+1": "1", "007": "2", "NA": "3", "café〜😀": "4", "a\x00b\x1f\nc": "2"}
@@ -150,8 +153,8 @@ def test_faults_are_reported_by_row_and_only_the_rest_is_asked_again(tmp_path, s
 
 def test_answers_without_a_judge_are_not_counted(sheet):
     edit(sheet, C2=3)
-    result = read_sheet(sheet, ADEQUACY)
-    assert result.judgements.empty and "row 2: no judge" in result.problems[0]
+    judgements, problems = gather(ITEMS, ADEQUACY, sheet.parent)
+    assert judgements.empty and "row 2: no judge" in problems[0]
 
 
 def test_an_untouched_sheet_is_reused(tmp_path, sheet):
@@ -200,34 +203,7 @@ def test_the_store_outranks_a_sheet_and_says_so(tmp_path, sheet):
     save(tmp_path / "judgements.csv", judgement(key, "first", 1))
     result = collect(ITEMS, ADEQUACY, tmp_path)
     assert values(result) == TRUTH | {key: "1"}
-    assert f"1 replaces their 5 in {sheet.name}" in result.problems[0]
-
-
-def test_the_widget_saves_each_click_goes_back_and_resumes(tmp_path):
-    items = pd.DataFrame({"text_a": "<b>bold</b>", "text_b": ["one", "two", "three"]})
-    folder = tmp_path / "new"
-    box = judging_box(items, ADEQUACY, folder, judge="first")
-    assert "&lt;b&gt;bold" in box.page.value and not folder.exists()
-    box.buttons["2"].click()
-    box.buttons["no"].click()
-    second_page = box.page.value
-    box.back.click()
-    box.buttons["5"].click()
-    assert list(load(folder / "judgements.csv")["value"]) == ["5"]
-    resumed = judging_box(items, ADEQUACY, folder, judge="first")
-    assert resumed.page.value == second_page
-    for _ in range(3):
-        resumed.buttons["yes"].click()
-        resumed.buttons["1"].click()
-    assert sorted(collect(items, ADEQUACY, folder).judgements["value"]) == ["1", "1", "5"]
-    assert "0 of 3" in judging_box(items, ADEQUACY, folder, judge="second").page.value
-
-
-def test_the_widget_says_when_it_could_not_save(tmp_path):
-    box = judging_box(ITEMS, ADEQUACY, tmp_path, judge="first")
-    (tmp_path / "judgements.csv").write_bytes(b"damaged")
-    box.buttons["3"].click()
-    assert "Not saved" in box.error.value and "0 of 6" in box.page.value
+    assert f"1 replaces their 5 Yes in {sheet.name}" in result.problems[0]
 
 
 def test_a_blank_is_no_problem_once_answered_on_the_next_sheet(tmp_path, sheet):
@@ -298,9 +274,9 @@ def test_the_released_sheet_opens_whole_and_its_items_are_asked_again(tmp_path):
     assert (found.problems, len(found.pending), found.sheet.name) == ([], 3, "adequacy-002.xlsx")
 
 
-def test_the_examples_of_format_2_open_whole():
+def test_the_examples_of_format_2_open_whole(tmp_path):
     expected = ["=1+1,2,person,no", "=1+1,5,person,yes", "=1+1,4,person,yes"]
-    assert cells(read_sheet(FORMATS / "sheet-2.xlsx", ADEQUACY).judgements) == expected
+    assert cells(gather(EXAMPLES, ADEQUACY, tmp_path, shipped=[FORMATS / "sheet-2.xlsx"])[0]) == expected
     assert cells(load(FORMATS / "store-2.csv")) == [*expected, "judge C,3,,"]
 
 
@@ -351,19 +327,61 @@ def test_a_name_is_never_a_formula(tmp_path, name):
     assert column[1].data_type == "s" and {cell.number_format for cell in column} == {"@"}
     edit(path, C2=3)
     for _ in range(2):
-        save(tmp_path / "store.csv", read_sheet(path, ADEQUACY).judgements)
+        save(tmp_path / "store.csv", gather(ITEMS, ADEQUACY, tmp_path)[0])
     assert f",'{name},3" in (tmp_path / "store.csv").read_text(encoding="utf-8")
     assert list(load(tmp_path / "store.csv")["judge"]) == [name]
 
 
-def test_the_widget_and_store_know_a_judge_in_any_case_and_take_a_late_declaration(tmp_path):
-    path = tmp_path / "judgements.csv"
-    box = judging_box(ITEMS, ADEQUACY, tmp_path, judge="Ann")
-    box.buttons["4"].click()
-    assert "0 of 6" in box.page.value and cells(load(path)) == ["Ann,4,,"]
-    box.buttons["yes"].click()
-    box = judging_box(ITEMS, ADEQUACY, tmp_path, judge="ann")
-    assert "1 of 6 judged by Ann" in box.page.value
-    box.kind.value = "person"
-    save(path, judgement(load(path)["key"][0], "ANN", 2))
-    assert cells(load(path)) == ["Ann,2,person,yes"]
+def test_a_returned_sheet_counts_wherever_it_lies(tmp_path, sheet):
+    fill(sheet, "Ann")
+    (tmp_path / "returned").mkdir()
+    shutil.copy(sheet, tmp_path / "returned" / "ann.xlsx")
+    fill(sheet, "Bo")
+    with zipfile.ZipFile(tmp_path / "class.zip", "w") as archive:
+        archive.write(sheet, "week 1/bo.xlsx")
+    fill(sheet, "Cy")
+    book = load_workbook(sheet)
+    book.copy_worksheet(book.active)["D2"] = "Di"
+    book.create_sheet("pasted")["A1"] = 4
+    book.save(sheet)
+    found = collect(ITEMS, ADEQUACY, tmp_path)
+    assert found.judgements["judge"].value_counts().to_dict() == dict.fromkeys(["Ann", "Bo", "Cy", "Di"], 6)
+    assert len(found.problems) == 1 and "tab 'pasted'" in found.problems[0]
+
+
+def test_what_differs_between_a_judges_two_sheets_counts_once_one_goes(tmp_path, sheet):
+    fill(sheet)
+    corrected = shutil.copy(sheet, tmp_path / "adequacy-001 (corrected).xlsx")
+    key, grade = rows_of(sheet)[1][-1][:16], rows_of(sheet)[1][2] % 5 + 1
+    edit(corrected, C2=grade)
+    found = collect(ITEMS, ADEQUACY, tmp_path)
+    assert set(TRUTH) - set(values(found)) == {key}
+    assert len(found.problems) == 1 and "(corrected).xlsx, row 2" in found.problems[0]
+    sheet.unlink()
+    assert values(collect(ITEMS, ADEQUACY, tmp_path)) == TRUTH | {key: str(grade)}
+
+
+def test_text_that_looks_like_a_workbooks_escape_is_kept(tmp_path):
+    items = pd.DataFrame({"text_a": ["Fill in Due_x0020_Date."], "text_b": "Enter the date."})
+    path = collect(items, CATEGORY, tmp_path).sheet
+    assert "Fill in Due_x0020_Date." in CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()[1]
+    edit(path, C2=2, D2="Ann")
+    assert collect(items, CATEGORY, tmp_path).judgements["value"].tolist() == ["related"]
+
+
+def test_a_stray_cell_in_the_last_corner_stops_nothing(tmp_path, sheet):
+    book = load_workbook(sheet)
+    book.create_sheet("stray")["XFD1048576"] = "x"
+    book.save(sheet)
+    before = sheet.read_bytes()
+    assert collect(ITEMS[:2], ADEQUACY, tmp_path).sheet != sheet and sheet.read_bytes() == before
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has neither modes nor links for everyone")
+def test_a_shared_store_stays_linked_and_anyone_may_lock_it(tmp_path):
+    shared, link = tmp_path / "shared.csv", tmp_path / "link.csv"
+    link.symlink_to(shared)
+    save(link, judgement(pair_digest("a", "b"), "Ann", 1))
+    assert link.is_symlink() and len(load(shared)) == 1
+    with lock(shared) as held:
+        assert Path(held.lock_file).stat().st_mode & 0o777 == 0o666

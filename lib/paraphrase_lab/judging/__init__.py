@@ -1,11 +1,6 @@
 """Blind sheets, stored judgements and agreement; `docs/judging.md` is the manual.
 
 Items are a table with `text_a` and `text_b`. Judgements are a table of `key, judge, value, kind, natural`.
-
-- The questions: `ADEQUACY`, `CATEGORY`, `FRAGMENT`.
-- Asking and reading: `collect`, `gather`, `report`, `keys`, `save`, `load`.
-- What stands: `settle`, `conflicts`, `grades`.
-- Who judged, and how far they agree: `by_people`, `credit`, `judges_answers`, `kappa`.
 """
 
 from paraphrase_lab.judging.collect import collect, gather, report
@@ -15,11 +10,31 @@ from paraphrase_lab.judging.verdicts import (
     by_people,
     conflicts,
     credit,
+    graded_by,
     grades,
     judges_answers,
     kappa,
     settle,
+    two_judges,
 )
 
-__all__ = ["ADEQUACY", "CATEGORY", "FRAGMENT", "collect", "gather", "keys", "load", "report", "save"]
-__all__ += ["by_people", "conflicts", "credit", "grades", "judges_answers", "kappa", "settle"]
+__all__ = [
+    "ADEQUACY",
+    "CATEGORY",
+    "FRAGMENT",
+    "by_people",
+    "collect",
+    "conflicts",
+    "credit",
+    "gather",
+    "graded_by",
+    "grades",
+    "judges_answers",
+    "kappa",
+    "keys",
+    "load",
+    "report",
+    "save",
+    "settle",
+    "two_judges",
+]

@@ -4,110 +4,167 @@ import re
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
 import pandas as pd
 
-from paraphrase_lab.corpora.tables import read_rows
+from paraphrase_lab.corpora.sources import list_files
 from paraphrase_lab.errors import InputError, InputWarning
 from paraphrase_lab.judging import store
-from paraphrase_lab.judging.scales import ADEQUACY, Scale
-from paraphrase_lab.judging.sheet_reading import NO_ANSWER, off_scale, read_sheet
+from paraphrase_lab.judging.scales import ADEQUACY, NATURAL, Scale
+from paraphrase_lab.judging.sheet_reading import (
+    NO_ANSWER,
+    Answer,
+    differ,
+    off_scale,
+    read_answers,
+    stored_answers,
+)
 from paraphrase_lab.judging.sheet_writing import blind_items, is_untouched, write_sheet
 
-__all__ = ["Collected", "collect", "gather", "judged_keys", "read_sheet", "report", "write_sheet"]
-
-# The last cannot be read, but a judge who saved one must be told so.
-SHEET_SUFFIXES = {".xlsx", ".xlsm", ".csv", ".tsv", ".txt", ".xls", ".ods", ".numbers"}
+# The last two cannot be read, but a judge who returned one must be told so.
+SHEET_SUFFIXES = {".xlsx", ".xlsm", ".csv", ".tsv", ".txt", ".xls", ".ods", ".zip", ".numbers", ".pdf"}
+DRAWN = "drawn/pairs.csv"  # The gold standard's own file, which is no sheet
 
 
 @dataclass(frozen=True)
 class Collected:
-    judgements: pd.DataFrame  # key, judge, value, kind, natural
-    pending: pd.DataFrame  # the rows of the items that are still to judge
+    """The `judgements` of some items, the items still `pending`, a `sheet` of those, and any `problems`."""
+
+    judgements: pd.DataFrame
+    pending: pd.DataFrame
     problems: list[str]
     sheet: Path | None
 
 
+def _read(path: Path, shown: str, scale: Scale) -> tuple[list[Answer], list[str]]:
+    """Return the answers in a sheet, a store or a zip of them. An unreadable file hides no other."""
+    try:
+        files = list_files(path, shown)
+    except InputError as error:
+        return [], [str(error)]
+    answers, problems = [], []
+    for file in files:
+        if file.name.match(DRAWN):
+            continue
+        try:
+            own, unread = read_answers(file, scale)
+        except InputError as error:
+            own, unread = [], [str(error)]
+        answers += own
+        problems += unread
+    return answers, problems
+
+
 def _sheets_in(folder: Path) -> list[Path]:
-    files = (path for path in folder.glob("*") if path.suffix.lower() in SHEET_SUFFIXES and path.is_file())
-    # Spreadsheets' lock files and our own half-written ones start with these.
-    return sorted(path for path in files if path.name != store.STORE_NAME and path.name[0] not in ".~")
+    """Return the files in a folder and below it that may hold answers, other than its own store."""
+    sheets = []
+    for path in sorted(folder.rglob("*")):
+        name = path.relative_to(folder)
+        # Spreadsheets' lock files, macOS's shadows and our own half-written files start with these.
+        if any(part.startswith((".", "~")) for part in name.parts) or name.match(DRAWN):
+            continue
+        if path.suffix.lower() in SHEET_SUFFIXES and path.is_file() and name != Path(store.STORE_NAME):
+            sheets.append(path)
+    return sheets
 
 
-def _read(path: Path, scale: Scale) -> list[tuple]:
-    """The rows of a store or a sheet, laid out like `Sheet.rows`."""
-    if not path.exists():
-        return []
-    if path.name == store.STORE_NAME or any(cells[:3] == store.COLUMNS for _, cells in read_rows(path)[:1]):
-        return [(number, *row[:3], True, "", *row[3:]) for number, row in store.read_store(path)]
-    return list(read_sheet(path, scale).rows.itertuples(index=False))
+def _answers_by_rank(sources: Iterable[Path], scale: Scale) -> tuple[list[list[Answer]], list[str]]:
+    """Return lists of answers, each outranking those before it, and the problems of unreadable files.
+
+    A source is a file or a folder. In a folder the sheets rank alike, and the store outranks them.
+    """
+    ranks, problems = [], []
+    for source in sources:
+        if source.is_dir():
+            returned = []
+            for path in _sheets_in(source):
+                answers, unread = _read(path, path.relative_to(source).as_posix(), scale)
+                returned += answers
+                problems += unread
+            ranks.append(returned)
+            ranks.append(stored_answers(store.read_store(source / store.STORE_NAME), store.STORE_NAME))
+        elif source.exists():
+            answers, unread = _read(source, source.name, scale)
+            if unread and not answers:  # This file was asked for by name.
+                raise InputError(unread[0])
+            ranks.append(answers)
+            problems += unread
+    return ranks, problems
 
 
 def complete(judgements: pd.DataFrame, scale: Scale) -> pd.DataFrame:
-    """The judgements that answer all that the scale asks."""
+    """Return the judgements that answer all that the scale asks."""
     return judgements[judgements["natural"] != ""] if scale == ADEQUACY else judgements
 
 
 def gather(
     items: pd.DataFrame, scale: Scale, folder: str | Path, *, shipped: Iterable[str | Path] = ()
 ) -> tuple[pd.DataFrame, list[str]]:
-    """The judgements of these items and the problems met, without writing anything.
+    """Return the judgements of these items and the problems met, without writing anything.
 
-    Where one judge answered twice, the folder's store outranks its sheets, and those the shipped files.
+    Every sheet in the folder counts, also in a subfolder, a zip or a second tab. `shipped` names further
+    files or folders. Where a judge answered twice, the folder's store outranks its sheets, and those outrank
+    the shipped files. Where two of a judge's sheets differ, neither answer counts.
     """
-    wanted, sheets = set(store.keys(items, scale)), _sheets_in(Path(folder))
-    answers: dict[tuple[str, str, str], tuple[str, str]] = {}
+    wanted = set(store.keys(items, scale))
+    ranks, problems = _answers_by_rank([Path(each).expanduser() for each in (*shipped, folder)], scale)
+    answers = [answer for rank in ranks for answer in rank]
     spellings: dict[str, str] = {}
-    found, problems, blanks = [], [], {}
-    for path in [*map(Path, shipped), *sheets, Path(folder) / store.STORE_NAME]:
-        try:
-            rows = _read(path, scale)
-        except InputError as error:
-            if path not in sheets:
-                raise
-            problems.append(str(error))  # one stray file must not hide the other sheets
-            continue
-        for number, key, judge, typed, counted, problem, kind, natural in rows:
-            judge = spellings.setdefault(judge.casefold(), judge)
-            if problem:
-                problems.append(problem)
-                if problem.endswith(NO_ANSWER):
-                    blanks[problem] = key, judge
-            if not counted or key not in wanted:
-                continue
-            place, value = f"{path.name}, row {number}", scale.parse(typed)
-            if value is None:
-                problems.append(f"{place}: {off_scale(typed, scale)}")
-                continue
-            found.append([key, judge, value, kind, natural])
-            for question, given in (("value", value), ("natural", natural)):
-                earlier, earlier_place = answers.get((key, judge, question), (given, place))
-                if given:
-                    answers[key, judge, question] = given, place
-                if given and earlier != given:
-                    problems.append(
-                        f"{place}: {judge}'s {given} replaces their {earlier} in {earlier_place}."
-                    )
-    judgements = store.as_table(found)
-    # A blank stops being a problem once its judge has answered elsewhere, or its item is no longer asked.
+    for answer in answers:
+        answer.judge = spellings.setdefault(answer.judge.casefold(), answer.judge)
+        if answer.key not in wanted:
+            answer.counts = False
+        elif answer.counts and scale.parse(answer.value) is None:  # A store may hold another scale's value.
+            answer.counts, answer.problem = False, off_scale(answer.value, scale)
+    _mark_changed_answers(ranks, scale)
+
+    rows = []
+    for answer in answers:
+        if answer.counts:
+            value, natural = scale.parse(answer.value), NATURAL.parse(answer.natural)
+            rows.append([answer.key, answer.judge, value or "", answer.kind, natural or ""])
+    judgements = store.as_table(rows)
+
     done = set(complete(judgements, scale)[["key", "judge"]].itertuples(index=False))
-    moot = {line for line, (key, judge) in blanks.items() if key not in wanted or (key, judge) in done}
-    return judgements, [line for line in problems if line not in moot]
+    for answer in answers:
+        # A blank stops being a problem once its judge has answered elsewhere, or its item is no longer asked.
+        is_moot = answer.key not in wanted or (answer.key, answer.judge) in done
+        if answer.problem and not (answer.problem.endswith(NO_ANSWER) and is_moot):
+            problems.append(f"{answer.place}: {answer.problem}")
+    return judgements, problems
 
 
-def judged_keys(scale: Scale, folder: str | Path) -> set[str]:
-    """Every key that has an answer in the folder, whether or not it is still asked for."""
-    found: set[str] = set()
-    for path in [*_sheets_in(Path(folder)), Path(folder) / store.STORE_NAME]:
-        with suppress(InputError):  # `gather` reports it
-            found |= {
-                key for _, key, _, typed, counted, *_ in _read(path, scale) if counted and scale.parse(typed)
-            }
-    return found
+def _mark_changed_answers(ranks: list[list[Answer]], scale: Scale) -> None:
+    """Note each answer that replaces its judge's earlier one, and void those of one rank that differ."""
+    outranked: dict[tuple[str, str], Answer] = {}
+    for rank in ranks:
+        copies = defaultdict(list)
+        for answer in rank:
+            if answer.counts:
+                copies[answer.key, answer.judge].append(answer)
+        for item, own in copies.items():
+            first, last = own[0], own[-1]
+            if first.file != last.file and differ(own, scale):
+                for answer in own:
+                    answer.counts = False
+                last.problem = (
+                    f"{last.judge} answered otherwise in {first.place}; "
+                    "neither answer counts until you remove one of the two."
+                )
+                continue
+            if (earlier := outranked.get(item)) and differ([earlier, last], scale):
+                now, then = (f"{answer.value} {answer.natural}".strip() for answer in (last, earlier))
+                last.problem = f"{last.judge}'s {now} replaces their {then} in {earlier.place}."
+            outranked[item] = last
+
+
+def judged_keys(scale: Scale, sources: Iterable[Path]) -> set[str]:
+    """Return every key that has an answer in these files and folders, whether or not it is still asked."""
+    ranks, _ = _answers_by_rank(sources, scale)
+    return {answer.key for rank in ranks for answer in rank if answer.counts and scale.parse(answer.value)}
 
 
 def report(problems: Sequence[str]) -> None:
@@ -127,25 +184,25 @@ def report(problems: Sequence[str]) -> None:
 def _sheet_for(
     pending: pd.DataFrame, scale: Scale, folder: Path, seed: int, judge: str, keep_larger: bool
 ) -> Path:
-    """An unanswered sheet that asks for these items: one already there, one rewritten, or a new one."""
+    """Return an unanswered sheet of these items: one already there, one rewritten, or a new one."""
     asked = [key for key, _, _ in blind_items(pending, scale, seed)]
     for path in sorted(folder.glob(f"{scale.name}-[0-9][0-9][0-9].xlsx")):
-        with suppress(InputError):  # `gather` has reported it
-            sheet = read_sheet(path, scale)
-            rows, names = sheet.rows, {name.casefold() for name in sheet.rows["judge"]}
-            if rows[["value", "natural"]].ne("").to_numpy().any() or names != {judge.casefold()}:
-                continue
-            current = sheet.format == 2  # Format 1 lacks some of today's questions.
-            if current and keep_larger and set(rows["key"]) > set(asked):
-                return path
-            if not (current and list(rows["key"]) == asked) and is_untouched(path):
-                break
-            if current and set(rows["key"]) == set(asked):
-                return path
-    else:
-        paths = (folder / f"{scale.name}-{number:03}.xlsx" for number in count(1))
-        path = next(path for path in paths if not path.exists())
-    return write_sheet(path, pending, scale, seed=seed, judge=judge)
+        rows, _ = _read(path, path.name, scale)
+        if any(row.value or row.natural for row in rows):
+            continue
+        if {row.judge.casefold() for row in rows} != {judge.casefold()}:
+            continue
+        # Format 1 lacks some of today's questions, so such a sheet is never offered again.
+        offered = [row.key for row in rows if not row.is_format_1]
+        if offered == asked or (keep_larger and set(offered) > set(asked)):
+            return path
+        if is_untouched(path):
+            return write_sheet(path, pending, scale, seed=seed, judge=judge)
+        if set(offered) == set(asked):
+            return path
+    paths = (folder / f"{scale.name}-{number:03}.xlsx" for number in count(1))
+    free = next(path for path in paths if not path.exists())
+    return write_sheet(free, pending, scale, seed=seed, judge=judge)
 
 
 def collect(
@@ -158,13 +215,13 @@ def collect(
     judge: str | None = None,
     shared: bool = False,
 ) -> Collected:
-    """Read every judgement of `items`, and ask for those that nobody, or `judge` if named, has made.
+    """Return the judgements of the items, with a blind sheet of those that nobody, or `judge`, has judged.
 
     With `shared`, another notebook asks for these items and more: until judging begins, its sheet is kept.
     """
-    folder, judge = Path(folder), store.judge_name(judge or "")
+    folder = Path(folder).expanduser()
     judgements, problems = gather(items, scale, folder, shipped=shipped)
-    judge = store.known_spelling(judge, judgements["judge"])
+    judge = store.known_spelling(store.judge_name(judge or ""), judgements["judge"])
     done = complete(judgements[judgements["judge"] == judge] if judge else judgements, scale)
     pending = items[~store.keys(items, scale).isin(done["key"]).to_numpy()]
     if pending.empty:

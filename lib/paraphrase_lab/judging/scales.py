@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Scale:
+    """A question about two texts, with the answers allowed."""
+
     name: str
     headings: tuple[str, str]
     question: str
@@ -19,7 +21,7 @@ class Scale:
         return tuple(value for value, _ in self.choices)
 
     def parse(self, typed: object) -> str | None:
-        """The value meant, whatever its case or width; None if it is not on the scale."""
+        """Return the value meant, whatever its case or width, or None if it is not on the scale."""
         text = unicodedata.normalize("NFKC", str(typed)).strip().casefold()
         text = re.sub(r"(?<=\d)[.,]0{1,2}$", "", text)
         if self.numbered:

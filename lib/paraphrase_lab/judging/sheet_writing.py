@@ -18,9 +18,16 @@ from paraphrase_lab.judging.scales import ADEQUACY, KINDS, NATURAL, Scale
 from paraphrase_lab.judging.store import oriented_pairs
 from paraphrase_lab.text.digest import pair_digest
 
-ANSWER, NAME, KIND, CODE = "Answer", "Your name (once)", "Person or model? (once)", "Code"
+ANSWER = "Answer"
+NAME = "Your name (once)"
+KIND = "Person or model? (once)"
+CODE = "Code"
 FORMAT = "v2"  # It ends each code, so that deleting a column cannot make a sheet pass for format 1.
-TEXT_WIDTH, LINE_HEIGHT, TALLEST_ROW, LONGEST_CELL = 44, 15, 409, 32767
+TEXT_WIDTH = 44
+LINE_HEIGHT = 15
+TALLEST_ROW = 409
+LONGEST_CELL = 32767
+ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")  # A workbook reads _x0020_ as a space, unless its _ is escaped.
 NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 
 
@@ -29,13 +36,13 @@ def _digest(content: object) -> str:
 
 
 def blind_items(items: pd.DataFrame, scale: Scale, seed: int = 0) -> list[tuple[str, str, str]]:
-    """Key and texts of each distinct item, in an order that depends only on the seed and the keys."""
+    """Return the key and texts of each distinct item, in an order that only the seed and the keys decide."""
     distinct = {pair_digest(*pair): pair for pair in sorted(oriented_pairs(items, scale))}
     return [(key, *distinct[key]) for key in sorted(distinct, key=lambda key: _digest(f"{seed} {key}"))]
 
 
 def checksum(key: str, texts: Sequence[str]) -> str:
-    """Tells an edit from a save in CP932, by covering only the characters that such a save keeps."""
+    """Return a checksum that shows an edit. It covers only the characters that a save in CP932 keeps."""
     texts = [unicodedata.normalize("NFC", text) for text in texts]
     kept = ["".join(c for c in text if c.isalnum() or c in ".,!。、！？") for text in texts]
     return _digest([key, *(text.encode("cp932", "ignore") for text in kept)])[:4]
@@ -55,12 +62,15 @@ def _contents(book: Workbook) -> str:
 
 
 def is_untouched(path: Path) -> bool:
-    """Whether a sheet holds just what we wrote and is not open in Excel or LibreOffice. In doubt, no."""
+    """Return whether a sheet surely holds just what we wrote, and is not open in Excel or LibreOffice."""
     if any(path.with_name(marker).exists() for marker in (f"~${path.name}", f".~lock.{path.name}#")):
         return False
     try:
         book = load_workbook(path)
     except Exception:  # a damaged workbook can fail in any of the zip, XML and openpyxl layers
+        return False
+    # A stray cell far outside the table would make the grid too large to go through.
+    if any(sheet.dimensions != sheet.auto_filter.ref for sheet in book):
         return False
     return book.properties.identifier == _contents(book)
 
@@ -77,16 +87,15 @@ def _height(texts: Sequence[str]) -> int:
 def write_sheet(
     path: str | Path, items: pd.DataFrame, scale: Scale, *, seed: int = 0, judge: str = ""
 ) -> Path:
-    """Write the items as an xlsx sheet to fill in. Refuses to replace a file that anyone has typed in."""
+    """Return the path of a new xlsx sheet of the items. A file that anyone has typed in is not replaced."""
     path = Path(path)
     if path.suffix.lower() != ".xlsx":
         raise InputError(f"{path}: a sheet is written as a workbook; end its name with .xlsx.")
     if path.exists() and not is_untouched(path):
         raise InputError(f"{path} is open or has entries that would be lost; choose another name.")
-    meanings = [
-        f"{f'{place} or ' if scale.numbered else ''}{value}: {meaning}"
-        for place, (value, meaning) in enumerate(scale.choices, 1)
-    ]
+    meanings = [f"{value}: {meaning}" for value, meaning in scale.choices]
+    if scale.numbered:
+        meanings = [f"{place} or {meaning}" for place, meaning in enumerate(meanings, 1)]
     choices = {ANSWER: scale.values, NAME: (), NATURAL.question: NATURAL.values, KIND: KINDS}
     if scale == ADEQUACY:
         meanings += ["", NATURAL.question, *(f"{value}: {meaning}" for value, meaning in NATURAL.choices)]
@@ -104,7 +113,7 @@ def write_sheet(
     for number, row in enumerate(rows, 1):
         sheet.row_dimensions[number].height = _height(row[:-1])
         for column, text in enumerate(row, 1):
-            cell = sheet.cell(number, column, text or None)
+            cell = sheet.cell(number, column, ESCAPE.sub("_x005F_", text) or None)
             cell.alignment = Alignment(wrap_text=column < len(row), vertical="top")
             if text:  # never a formula, even after the judge enters and leaves the cell
                 cell.data_type, cell.quotePrefix = "s", True

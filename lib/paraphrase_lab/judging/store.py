@@ -17,26 +17,31 @@ from paraphrase_lab.text.digest import pair_digest, sentence_digest
 COLUMNS = ["key", "judge", "value"]  # all that format 1 has
 ALL_COLUMNS = [*COLUMNS, "kind", "natural"]
 STORE_NAME = "judgements.csv"
+RESTORE = "correct the file or restore it from a copy"
 KEY = re.compile(r"p[0-9a-f]{15}")
 FORMULA_START = r"[=+\-@']"  # A spreadsheet would run such a cell, so the file has an apostrophe before it.
 
 
 def judge_name(typed: str) -> str:
-    """One spelling of a name, so that a stray space does not make a second judge."""
+    """Return a name without stray spaces or wide letters, which would make a second judge."""
     return " ".join(unicodedata.normalize("NFKC", typed).split())
 
 
 def known_spelling(judge: str, judges: Iterable[str]) -> str:
-    """Nor does a capital letter."""
+    """Return the name among `judges` that differs from this one in case alone, or else this one."""
     return next((name for name in judges if name.casefold() == judge.casefold()), judge)
 
 
 def first_spellings(names: pd.Series) -> pd.Series:
+    """Return each name as it was first spelled, whatever its case and spaces."""
     return names.groupby(names.map(lambda name: judge_name(name).casefold())).transform("first")
 
 
 def one_spelling(judgements: pd.DataFrame) -> pd.DataFrame:
-    """Each judge under their first spelling. Of a key's answers under several, the last spelling's stand."""
+    """Return the judgements with each judge under their first spelling.
+
+    Where a judge answered a key under several spellings, the last one's answer stands.
+    """
     table = judgements.reset_index(drop=True)
     names = table["judge"].fillna("").astype(str)
     judges = first_spellings(names)
@@ -44,12 +49,12 @@ def one_spelling(judgements: pd.DataFrame) -> pd.DataFrame:
 
 
 def kind_by_name(judge: str) -> str:
-    """Format 1 had no declaration: a model's name had to say so."""
+    """Return the kind of a judge in a file of format 1, where a model's name had to say so."""
     return "model" if "model" in judge.casefold() else "person"
 
 
 def oriented_pairs(items: pd.DataFrame, scale: Scale) -> list[tuple[str, str]]:
-    """Each item's two texts. On a symmetric scale their digests order them, which also hides their sides."""
+    """Return each item's two texts. On a symmetric scale their digests order them, which hides the sides."""
     pairs = list(zip(items["text_a"], items["text_b"], strict=True))
     if scale.symmetric:
         return [(a, b) if sentence_digest(a) <= sentence_digest(b) else (b, a) for a, b in pairs]
@@ -57,14 +62,15 @@ def oriented_pairs(items: pd.DataFrame, scale: Scale) -> list[tuple[str, str]]:
 
 
 def keys(items: pd.DataFrame, scale: Scale) -> pd.Series:
-    """The key of each row of a table with `text_a` and `text_b`."""
+    """Return the key of each row of a table with `text_a` and `text_b`."""
     digests = [pair_digest(*pair) for pair in oriented_pairs(items, scale)]
     return pd.Series(digests, index=items.index, name="key", dtype=str)
 
 
 def as_table(rows: list[list[str]]) -> pd.DataFrame:
-    """Sorted judgements, from rows of three or five cells. A judge's last answer to each question wins."""
+    """Return sorted judgements from rows of three or five cells. A judge's last answer wins."""
     table = pd.DataFrame([[*row, "", ""][:5] for row in rows], columns=ALL_COLUMNS, dtype=str)
+    table["value"] = table["value"].str.replace(r"^(\d)\.0+$", r"\1", regex=True)  # The grade 4.0 is 4.
     table = table.mask(table == "").assign(judge=first_spellings(table["judge"]))
     merged = table.groupby(["key", "judge"], as_index=False).last()
     declared = merged["judge"].map(table.groupby("judge")["kind"].last())  # Declaring once is enough.
@@ -72,12 +78,21 @@ def as_table(rows: list[list[str]]) -> pd.DataFrame:
 
 
 def is_settlement(judgements: pd.DataFrame) -> pd.Series:
-    """Which rows are the judges' joint decisions: those under a name that starts with "settled"."""
+    """Return which rows are the judges' joint decisions: those under a name that starts with "settled"."""
     return judgements["judge"].astype(str).str.casefold().str.startswith("settled")
 
 
+def without_replaced(judgements: pd.DataFrame) -> pd.DataFrame:
+    """Return the judgements without the declared models' answers to keys that anyone else has answered."""
+    if "kind" not in judgements:
+        return judgements
+    is_model = judgements["kind"] == "model"
+    return judgements[~is_model | ~judgements["key"].isin(judgements.loc[~is_model, "key"])]
+
+
 def without_overruled(judgements: pd.DataFrame) -> pd.DataFrame:
-    """Drop the judges' own answers wherever there is a settlement."""
+    """Return the answers that stand: a person's replace a model's, and a settlement overrules the rest."""
+    judgements = without_replaced(judgements)
     final = is_settlement(judgements)
     return judgements[final | ~judgements["key"].isin(judgements.loc[final, "key"])]
 
@@ -91,38 +106,43 @@ def _checked(row: list[str], place: str, remedy: str) -> list[str]:
 
 
 def read_store(path: Path) -> list[tuple[int, list[str]]]:
-    """A store's rows with their numbers. It is read strictly, because `save` writes back what was read."""
-    remedy = "correct the file or restore it from a copy"
+    """Return a store's rows with their numbers. It is read strictly, because `save` writes them back."""
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
             rows = [(number, row) for number, row in enumerate(csv.reader(file, strict=True), 1) if any(row)]
     except FileNotFoundError:
         return []
     except (OSError, UnicodeError, csv.Error) as error:
-        raise InputError(f"{path} cannot be read as UTF-8 CSV ({error}); {remedy}.") from error
+        raise InputError(f"{path} cannot be read as UTF-8 CSV ({error}); {RESTORE}.") from error
+    return store_rows(rows, str(path))
+
+
+def store_rows(rows: list[tuple[int, list[str]]], shown: str) -> list[tuple[int, list[str]]]:
+    """Return the numbered rows under a store's headings, checked and in today's format."""
     if not rows or rows[0][1] not in (COLUMNS, ALL_COLUMNS):
-        raise InputError(f"{path} does not start with the line {','.join(ALL_COLUMNS)}; {remedy}.")
+        raise InputError(f"{shown} does not start with the line {','.join(ALL_COLUMNS)}; {RESTORE}.")
     for _, row in rows[1:]:
         if rows[0][1] == COLUMNS:
             row += [kind_by_name("".join(row[1:2])), ""]
         else:
             row[:] = [re.sub(f"^'(?={FORMULA_START})", "", cell) for cell in row]
-    return [(number, _checked(row, f"{path}, row {number}", remedy)) for number, row in rows[1:]]
+    return [(number, _checked(row, f"{shown}, row {number}", RESTORE)) for number, row in rows[1:]]
 
 
 def load(*paths: str | Path) -> pd.DataFrame:
-    """The judgements in these stores, later files winning. A missing file holds none."""
-    return as_table([row for path in paths for _, row in read_store(Path(path))])
+    """Return the judgements in these stores, later files winning. A missing file holds none."""
+    return as_table([row for path in paths for _, row in read_store(Path(path).expanduser())])
 
 
 def lock(path: Path) -> FileLock:
+    """Return the lock of a store. It holds nothing, and every account that shares the folder may take it."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    return FileLock(path.with_name(f".{path.name}.lock"))
+    return FileLock(path.with_name(f".{path.name}.lock"), mode=0o666)
 
 
 def save(path: str | Path, judgements: pd.DataFrame) -> None:
     """Merge judgements into a store. A judge's new value for a key replaces their old one."""
-    path = Path(path)
+    path = Path(path).expanduser().resolve()  # A link stays a link, and the file behind it is written.
     typed = judgements.reindex(columns=ALL_COLUMNS).astype("string").fillna("").to_numpy()
     new = [[key, judge_name(judge), *answers] for key, judge, *answers in typed]
     for row in new:
