@@ -197,6 +197,8 @@ def test_links_with_a_column_of_zeros_and_ones_are_not_all_paraphrases():
     documents, scored = documents_of(**VERSIONS), LINKS.assign(quality=[1, 0])
     with pytest.raises(InputError, match="'quality'"):
         read_labels(scored, documents)
+    with pytest.raises(InputError, match="'score'"):
+        read_labels(LINKS.assign(score=[4.5, 0]), documents)
     assert rows(read_labels(scored, documents, columns={"text_a": "text_a"})) == LINKED
     assert rows(read_labels(LINKS.assign(score=[0.9, 0.4]), documents)) == LINKED
 

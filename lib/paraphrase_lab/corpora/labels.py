@@ -47,6 +47,7 @@ LAYOUT = Layout(
         "half": r"half|split",
         "origin": r"origin",
         "kind": r"kind",
+        "score": r"score",  # read only to tell a list of links from one of scored pairs
     },
     required=[],
     example='{"text_a": "left", "text_b": "right", "label": "verdict"}',
@@ -119,7 +120,7 @@ def _read_source(
         opened = only_file(list_files(source, encoding=encoding), str(source))
     shown = source_name(opened)
     table = read_table(opened, LAYOUT, columns)
-    unused = table.attrs["unused"]
+    attrs, unused = table.attrs, table.attrs["unused"]
     if {"Answer", "Code"} <= set(unused):
         raise InputError(
             f"{shown} is a blind sheet; leave it in the judgements folder, where it always counts."
@@ -127,7 +128,7 @@ def _read_source(
     for side in "ab":
         table = _require_side(table, side, shown, unused)
     if "label" not in table:
-        _require_links(table, opened, columns, unused)
+        _require_links(table, shown, attrs, columns)
         table["label"] = "paraphrase"
     if "judge" in table and (table["judge"] != "").any():
         table["judge"] = fill_down(table, "judge", shown)
@@ -160,25 +161,18 @@ def _require_side(table: pd.DataFrame, side: str, shown: str, unused: list[str])
     return table
 
 
-def _require_links(
-    table: pd.DataFrame, source: File | pd.DataFrame, columns: Columns | None, unused: list[str]
-) -> None:
+def _require_links(table: pd.DataFrame, shown: str, attrs: dict[Any, Any], columns: Columns | None) -> None:
     """Refuse a table with no label, unless it is plainly a list of sentences that match."""
-    shown = source_name(source)
     if "text_a" not in table or "text_b" not in table:
-        raise _missing(shown, "label", unused)
-    if columns:  # The user has said which columns count.
-        return
-    for heading in unused:
-        if re.fullmatch(r"column\d+|unnamed\d+", bare(heading)):  # as pandas saves its index
-            continue
-        values = read_table(source, LAYOUT, {"label": heading})["label"]
-        is_counter = values.is_unique and len(values) > 2 and values.str.isdigit().all()
-        if not is_counter and values.str.fullmatch(r"(?i)0([.,]0*)?|no|false|unrelated").any():
-            raise InputError(
-                f"{shown}: its column {heading!r} seems to mark some pairs as no paraphrases; name it as "
-                'the label, or say that every row is a link with columns={"text_a": ..., "text_b": ...}.'
-            )
+        raise _missing(shown, "label", attrs["unused"])
+    doubtful = list(attrs["flags"])
+    if "score" in table and (pd.to_numeric(table["score"], errors="coerce") == 0).any():
+        doubtful += attrs["headings"]["score"]
+    if doubtful and not columns:  # With `columns`, the user has said which count.
+        raise InputError(
+            f"{shown}: its column {doubtful[0]!r} seems to mark some pairs as no paraphrases; add a label, "
+            'or say that every row is a link with columns={"text_a": ..., "text_b": ...}.'
+        )
 
 
 class _Sentences:
