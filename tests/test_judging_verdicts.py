@@ -49,7 +49,7 @@ def test_a_system_needs_95_percent_of_each_answer():
 
 @pytest.mark.parametrize("weights", [None, "quadratic"])
 def test_kappa_is_scikit_learns_on_redrawn_units(weights):
-    a, b, units = list("112255545125541"), list("122155445225512"), np.arange(15) // 2
+    a, b, units = list("112255545125541"), list("122155445225512"), np.arange(15) % 11
     found = judging.kappa(pd.Series([*a, None]), pd.Series([*b, "1"]), [*units, 9], weights=weights)
     redrawn = Bootstrap(units).apply(
         lambda times: cohen_kappa_score(a, b, labels=list("12345"), weights=weights, sample_weight=times)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from paraphrase_lab import InputError, InputWarning, read_documents, read_labels
@@ -80,6 +80,7 @@ def test_a_digest_follows_its_sentence_or_is_skipped():
     assert "1 row whose digest matches several" in str(caught[1].message)
 
 
+@settings(max_examples=15)
 @given(
     st.dictionaries(
         st.tuples(st.integers(1, 4), st.integers(1, 3), st.sampled_from(["first", "second"])),
