@@ -14,8 +14,8 @@ from python_calamine import CalamineWorkbook
 from paraphrase_lab.errors import InputError, InputWarning
 from paraphrase_lab.judging import by_people, credit, grades
 from paraphrase_lab.judging.collect import collect, gather, report
-from paraphrase_lab.judging.sheet_writing import write_sheet
 from paraphrase_lab.judging.scales import ADEQUACY, CATEGORY, FRAGMENT
+from paraphrase_lab.judging.sheet_writing import write_sheet
 from paraphrase_lab.judging.store import keys, load, lock, save
 from paraphrase_lab.text.digest import pair_digest
 

@@ -320,7 +320,8 @@ def _placed(shown: str, table: pd.DataFrame, sentences: _Sentences) -> pd.DataFr
                 repeated.append(number)
             elif labels[key][:2] != (label, half):
                 raise InputError(
-                    f"{where} contradicts row {first_rows[key]} on the same pair; keep one, or name the judges."
+                    f"{where} contradicts row {first_rows[key]} on the same pair; "
+                    "keep one, or name the judges."
                 )
             elif len(pairs) == 1:
                 repeated.append(number)
@@ -365,7 +366,7 @@ def _with_unlisted(shown: str, labels: pd.DataFrame, sentences: _Sentences) -> p
 
 
 def _kinds(declared: pd.DataFrame, shown: str) -> dict[str, str]:
-    """Return whether each judge is a person or a model. A column that says neither is about something else."""
+    """Return whether each judge is a person or a model. A column that says neither is passed over."""
     kinds = declared["kind"].map(bare)
     if not kinds.isin(KINDS).any():
         if len(kinds):

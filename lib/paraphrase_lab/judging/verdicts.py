@@ -110,7 +110,7 @@ def kappa(
     """Return Cohen's κ of two judges' answers, on the rows that both answered. A blank is no answer.
 
     `weights` is None, "linear" or "quadratic". The interval resamples whole `units`, each row's group or
-    topic; a `Bootstrap` of the rows will also do. κ is NaN if the judges share no row, or used one value only.
+    topic; a `Bootstrap` of the rows will also do. κ is NaN if the judges share no row or used one value.
     """
     if weights is not None:
         require_choice("weights", weights, ("linear", "quadratic"))
