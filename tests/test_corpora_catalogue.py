@@ -1,4 +1,5 @@
 import hashlib
+import os
 import threading
 from dataclasses import replace
 from functools import partial
@@ -61,6 +62,20 @@ def test_a_failed_download_is_tried_again(served, monkeypatch):
     served.write_bytes(b"rig")
     monkeypatch.setattr("pooch.core.time.sleep", lambda seconds: served.write_bytes(b"right"))
     assert (fetch("toy") / "a.txt").read_bytes() == b"right"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")
+def test_a_download_is_as_open_as_its_cache(served, tmp_path):
+    (tmp_path / "cache").mkdir()
+    (tmp_path / "cache").chmod(0o775)
+    folder = fetch("toy")
+    assert [path.stat().st_mode & 0o777 for path in (folder, folder / "a.txt")] == [0o775, 0o664]
+
+
+def test_an_unwritable_cache_is_named(served, tmp_path):
+    (tmp_path / "cache").write_text("a file")
+    with pytest.raises(InputError, match="Cannot write to .*cache.*PARAPHRASE_LAB_CACHE"):
+        fetch("toy")
 
 
 def test_msrps_licence_is_in_another_folder(tmp_path, monkeypatch):

@@ -195,6 +195,7 @@ def test_phrasebook():
     assert groups["group"].str.fullmatch(r"[a-z-]+-\d\d").all() and (groups["gloss"] != "").all()
 
 
+@pytest.mark.filterwarnings("error")
 def test_tatoeba(public):
     public("tatoeba")
     sizes = read_groups("tatoeba")["group"].value_counts()
@@ -214,7 +215,8 @@ def test_snow(public):
 
 def test_a_stray_line_among_weighted_translations_is_named(read):
     with pytest.warns(InputWarning, match=r"no weight \(4\)"):
-        read("staple.txt", "prompt_0a1b|open it.\n開けて。|0.5\n開けろ。|0.5\n```\n")
+        read("staple.txt", "prompt_0a1b|open it.\n開けて。|0.5\n開けろ。|0.5\nsee above\n")
+    assert members(read("staple.txt", "```\nprompt_0a1b|open it.\n開けて。|0.5\n```\n")) == [["開けて。"]]
 
 
 def test_text_spilt_under_an_empty_heading_is_an_error(read):

@@ -1,11 +1,15 @@
+import re
 import textwrap
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pysbd.lang.english import English
 
-from paraphrase_lab.text.sentences import split_sentences
+from paraphrase_lab.errors import InputError
+from paraphrase_lab.text.first_cuts import NUMBERED_REFERENCE
+from paraphrase_lab.text.sentences import moved_numbers, split_sentences
 
 
 @pytest.mark.parametrize(
@@ -84,3 +88,54 @@ def test_wrapping_changes_nothing(width):
         "Nobody in Ohio did.",
     ] * 2
     assert split_sentences(textwrap.fill(" ".join(sentences), width)) == sentences
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        "窓を開けた。|「だめ。」と言った。|「行く！」|彼は出た。",
+        "本当？|はい、３．５キロです．|U.S.A.に行くの？と聞いた。|ところで雨だ",
+        "私の意見\n|喫煙は禁止すべきだと私は思って\nいる。|煙が嫌だからだ。",
+    ],
+    ids=range(3),
+)
+def test_japanese(marked):
+    assert split_sentences(marked.replace("|", ""), language="ja") == marked.replace("\n", "").split("|")
+
+
+def test_another_language_has_its_own_abbreviations():
+    assert split_sentences("A Sra. Lima saiu. Ela volta.", language="pt") == [
+        "A Sra. Lima saiu.",
+        "Ela volta.",
+    ]
+
+
+def test_a_full_width_stop_ends_a_sentence():
+    assert split_sentences("I agree．It is ３．５ km．") == ["I agree．", "It is ３．５ km．"]
+
+
+def test_words_broken_between_lines():
+    text = "It saves fami-\nlies money in pre-\nand post-war years, a long-\nterm gain."
+    assert split_sentences(text) == ["It saves families money in pre- and post-war years, a long-term gain."]
+    assert split_sentences(text, 2) == [text.replace("\n", " ")]
+    assert moved_numbers(text) == set()
+
+
+def test_moved_numbers():
+    assert moved_numbers("Go on. We smoke .It is bad. Ban it.") == {2, 3, 4}
+
+
+def test_the_first_splitter_does_not_hang():
+    numbers = ", ".join(map(str, range(10, 400)))
+    assert moved_numbers(f"Lee et al.[{numbers}] say so. It is.") == set()
+    with pytest.raises(InputError, match="splitting=2"):
+        moved_numbers("It is so. " * 6000)
+
+
+@given(st.lists(st.sampled_from(["1", "234", ",", " ", "-", "[", "]", "][", "] A"]), max_size=9))
+def test_the_rewritten_pattern_matches_what_pysbds_does(pieces):
+    for text in ("al.[" + "".join(pieces), "al.[1" + "".join(pieces) + "2] The"):
+        theirs, ours = (
+            re.sub(p, r"∯\2\r\7", text) for p in (English.NUMBERED_REFERENCE_REGEX, NUMBERED_REFERENCE)
+        )
+        assert ours == theirs

@@ -51,6 +51,13 @@ def test_english_words():
         ("hi", "खिड़की खोलिए।", "खिड़की खोलिए ।"),
         ("zh", "请开Wi-Fi吧。", "请 开 Wi-Fi 吧 。"),
         ("th", "ที่นี่", "ที่ นี่"),
+        ("th", "น้ำ", "น้ำ"),
+        (
+            "de",
+            "Die U.S.A, um\u200b3:30 Uhr.dann Fa\xadmilie \xad",
+            "Die U.S.A , um 3:30 Uhr . dann Fa\xadmilie",
+        ),
+        ("en", "a\u200bb fa\xadmily", "a b fa\xadmily"),
         ("JA_jp", "窓を開けて", "窓 を 開け て"),
     ],
 )
@@ -62,10 +69,22 @@ def test_only_a_plain_mismatch_of_language_is_pointed_out():
     assert "'ko'" in language_mismatch(["창문을 열어"], "ja")
     assert "set language to 'ja'" in language_mismatch(["窓を開けて"], "pt")
     assert not language_mismatch(["请开窗"], "zh")
+    assert "hardly any Japanese" in language_mismatch(["请开窗"], "ja")
+    assert "Latin script" in language_mismatch(["Откройте окно"], "en")
+    assert "not English" in language_mismatch(
+        ["Ich weiß nicht, ob das ein Fehler ist und der Zug kommt."], "en"
+    )
+    assert "are English" in language_mismatch(["It is the one that you have."] * 9, "pt")
+    assert not language_mismatch(["The word 窓を means window, said Charles de Gaulle."], "en")
 
 
 def test_bad_input_is_named():
-    for code, advice in [("French", "give a language code"), (None, "give a"), ("jp", "is 'ja'")]:
+    for code, advice in [
+        ("French", "give a language code"),
+        (None, "give a"),
+        ("jp", "is 'ja'"),
+        ("jap", "is 'ja'"),
+    ]:
         with pytest.raises(InputError, match=f"language is {code!r}.*{advice}"):
             tokenize("oui", language=code)
     with pytest.raises(InputError, match="must be text"):

@@ -30,6 +30,7 @@ from paraphrase_lab.corpora.sources import File, Source, catalogue_name, list_fi
 from paraphrase_lab.errors import InputError, InputWarning
 from paraphrase_lab.text.sentences import require_splitting, split_sentences
 from paraphrase_lab.text.words import check_language, require_language, unspaced
+from paraphrase_lab.wang import sentence_positions
 
 # Every format is read into these columns and `text`: a row per document, or with `sentence`, per sentence.
 NAMES = ["topic", "side", "document"]
@@ -278,6 +279,11 @@ def _sentence_rows(table: pd.DataFrame, shown: str) -> pd.DataFrame:
     if "sentence" not in table:
         return _numbered(table)
     table["sentence"] = [whole_number(text, f"{shown}, row {row}") for row, text in table["sentence"].items()]
+    if table["sentence"].max() > limits.MAX_SENTENCE_NUMBER:
+        what = (
+            f"{shown}, row {table['sentence'].idxmax()}: a sentence is numbered {table['sentence'].max():,}"
+        )
+        raise limits.over_limit(what, "MAX_SENTENCE_NUMBER", "number each document's sentences from 1")
     repeated = table[table.duplicated([*NAMES, "sentence"])]
     refuse_rows(shown, repeated, "its document already has a sentence {sentence}; number each once.")
     return table
@@ -312,7 +318,7 @@ def _tidy(table: pd.DataFrame, shown: str, splitting: int | None, language: str)
         shown, "document", "repeating another", [f"{copy} = {kept}" for copy, kept in copies.items()]
     )
     table = table[~table["document"].isin(copies)].reset_index(drop=True)
-    table["position"] = table["sentence"] / table.groupby("document")["sentence"].transform("max")
+    table["position"] = sentence_positions(table)
     # Both are for `read_labels`. They are strings, since pandas copies attrs at every step.
     table.attrs["running_texts"] = json.dumps({} if splitting or language != "en" else running)
     table.attrs["copies"] = json.dumps(copies)

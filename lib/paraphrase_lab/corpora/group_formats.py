@@ -179,11 +179,13 @@ def _matches(lines: list[str], row: re.Pattern[str], shown: str, form: str) -> I
 
 
 def _staple(lines: list[str], shown: str) -> Iterator[Entry]:
-    prompt, titles = None, []
+    prompt, titles, rules = None, [], []
     has_weight: dict[int, bool] = {}
     for number, line in enumerate(map(str.strip, lines), 1):
         if match := STAPLE_PROMPT.fullmatch(line):
             prompt = match
+        elif prompt and line and "|" not in line and not any(map(str.isalnum, line)):
+            rules.append(number)
         elif prompt and (match := STAPLE_TRANSLATION.fullmatch(line)) and not STAPLE_ID.search(line):
             has_weight[number] = "|" in line
             yield number, prompt[1], match[1], prompt[2].strip(" |")
@@ -195,6 +197,7 @@ def _staple(lines: list[str], shown: str) -> Iterator[Entry]:
         elif line:
             titles.append(number)
     warn_skipped(shown, "line", "above the first prompt", titles)
+    warn_skipped(shown, "line", "with no letters and no weight", rules)
     if any(has_weight.values()) and (odd := [number for number, has in has_weight.items() if not has]):
         message = f"{shown}: kept lines with no weight ({listing(odd)}); check that they are translations."
         warn(message, odd)

@@ -20,7 +20,7 @@ from paraphrase_lab.corpora.sources import Source, catalogue_name, list_files, o
 from paraphrase_lab.errors import InputError, InputWarning
 from paraphrase_lab.text.words import check_language, nfkc
 
-INVISIBLE = re.compile(r"[\x00-\x08\xad\u200b\ufeff]")
+INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\xad\u200b\ufeff]")  # The first is a terminal's colour.
 LINE_BREAK = re.compile(r"\s*[\n\r\t\u2028]\s*")
 COLUMNS = ["group", "text", "gloss", "source"]
 # For telling whether two sentences have anything in common: words, or pairs of Japanese or Chinese letters.

@@ -8,6 +8,7 @@ MAX_GROUP_SENTENCES = 20_000  # clustering holds a distance for every two senten
 MAX_EXPANDED_SENTENCES = 5_000_000  # from all the .cells files of a corpus
 MAX_CELL_DEPTH = 50
 MAX_DOCUMENT_CHARACTERS = 1_000_000
+MAX_SENTENCE_NUMBER = 100_000  # in a table with a row per sentence
 MAX_FILE_BYTES = 250_000_000  # one file, or one member of an archive
 MAX_UNPACKED_BYTES = 1_000_000_000  # all that is read from an archive or a workbook
 MAX_EMPTY_CELLS = 5_000_000  # between a worksheet's first cell and its last

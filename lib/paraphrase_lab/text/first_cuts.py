@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from paraphrase_lab.errors import InputError
+
+LONGEST_PARAGRAPH = 50_000  # pysbd's time grows as the square of the length, and is some seconds here.
 # "bad.We" and "bad!!So", but not "U.S.", "3.5", "Ph.D." or "example.com".
 MISSING_SPACE = re.compile(r"(?:(?<=[a-z0-9)%]{2}\.)|(?<=[\w!?][!?]))(?=[A-Z][a-z]|I[ '’]|A )")
 # pysbd uses these as its own placeholders, and drops or rewrites a sentence that holds one.
@@ -23,6 +26,11 @@ NUMBERED_REFERENCE = (
 
 def first_cuts(paragraph: str) -> set[int]:
     """Return the offsets at which version 0.1 started a new sentence."""
+    if len(paragraph) > LONGEST_PARAGRAPH:
+        raise InputError(
+            f"A paragraph has {len(paragraph):,} characters, and the splitter of splitting=1 takes at most "
+            f"{LONGEST_PARAGRAPH:,}; set splitting=2 if your labels number today's sentences, or divide it."
+        )
     possible = {match.end() for match in AFTER_FINAL_MARK.finditer(paragraph)}
     plain = {match.end() for match in PLAIN_END.finditer(paragraph)}
     return plain | possible.intersection(_pysbd_starts(paragraph))

@@ -7,6 +7,7 @@ from itertools import accumulate, pairwise, zip_longest
 import sentencex
 
 from paraphrase_lab.errors import InputError
+from paraphrase_lab.text.broken_words import join_broken_words
 from paraphrase_lab.text.first_cuts import MISSING_SPACE, PLAIN_END, first_cuts
 
 LIST_ITEM = re.compile(r"(?:[-*•]|\d{1,2}[.)])\s")
@@ -34,7 +35,7 @@ ENDS = [
             rf"(?<!\S)(?!{_SHORT}\.|www\.)[A-Za-z][a-z]+[.!?](?={_WORD})",  # health.we
             rf"\b(?!{_TITLE}\.)[A-Z]{{2,}}\.(?={_CAPITAL})",  # TV.It
             rf"[。！？]{_CLOSERS}(?![。！？」』）”’])",
-            rf"(?<![^\W\d]．\w)(?<=\w)\w?(?<!\b[^\W\d])．{_CLOSERS}(?![\d．」』）”’])",  # I agree．It
+            rf"\w\w．{_CLOSERS}(?![\d．」』）”’])",  # I agree．It, but not U．S．
             rf"[a-z]\.(?:\[[\d, –-]{{1,20}}\]){{1,5}} (?={_CAPITAL})",  # cancer.[3] Waiters
             rf"\bU\.S\.A\. (?={_CAPITAL})|\b(?:[A-Z]|[ap]\.m|etc)\. (?={_OPENER})",  # vitamin C. That
             rf"\bNo\. (?={_CAPITAL})",
@@ -51,16 +52,14 @@ NOT_ENDS = [
         r"\. (?=\.)",  # . . .
     ]
 ]
-# The end of a Japanese or Chinese sentence. A quotation that と or って follows is part of a longer one.
+# The end of a Japanese or Chinese sentence. A quotation or question that a particle follows is not one.
+_UNSPACED_MARK = r"[。｡！？]|[!?](?![!-~])|(?<![\dA-Za-zＡ-Ｚａ-ｚ.])[．.](?!\.)|(?<=[a-zａ-ｚ]{2})．"
+_QUOTING = r"と(?!ころ|ても|にかく|もかく|き)|って|など"
 UNSPACED_END = re.compile(
-    rf"(?:[。｡]|(?<![\dA-Za-zＡ-Ｚａ-ｚ])[．.](?!\d)|(?<=\w\w)．(?!\d))[。｡．.]*+(?![」』）)”’])"
-    rf"|[。｡．！？!?]++{_CLOSERS}+(?!と(?!ころ|ても|にかく|もかく|き|こ)|って|など|[のをがはにも、，])"
+    rf"(?:{_UNSPACED_MARK})[。｡．！？!?]*+"
+    rf"(?:[」』）)”’]++(?!{_QUOTING}|[のをがはにも、，])|(?![」』）)”’])(?:(?<=[。｡．.])|(?!{_QUOTING})))"
 )
-# A word that a PDF broke at the end of a line, unless its first part is one that takes a hyphen.
-BROKEN_WORD = re.compile(r"(?<![\w-])([^\W\d]{2,})[-‐\xad]$")
-HYPHENATED = set(
-    "all self well ill half non anti so second third first part full long short high low old".split()
-)
+BROKEN_WORD = re.compile(r"(?<![\w-])[^\W\d]{2,}[-‐\xad]$")  # at the end of a line, as in a PDF
 
 
 def require_splitting(splitting: object) -> None:
@@ -75,7 +74,7 @@ def split_sentences(text: str, splitting: int | None = None, *, language: str = 
     """
     is_unspaced = language in ("ja", "zh")
     sentences = []
-    for paragraph in _unspaced_paragraphs(text) if is_unspaced else _paragraphs(text, splitting):
+    for paragraph in _unspaced_paragraphs(text) if is_unspaced else _paragraphs(text, splitting, language):
         if is_unspaced:
             starts = {match.end() for match in UNSPACED_END.finditer(paragraph)}
         elif language != "en":
@@ -105,11 +104,10 @@ def moved_numbers(text: str) -> set[int]:
     return {number for number, (old, new) in enumerate(zip_longest(*spans), 1) if old != new}
 
 
-def _paragraphs(text: str, splitting: int | None) -> Iterator[str]:
+def _paragraphs(text: str, splitting: int | None, language: str) -> Iterator[str]:
     """Yield the paragraphs with their wrapped lines joined, since a splitter would cut at each line."""
     lines = [" ".join(line.split()) for line in text.splitlines()]
     width = max(map(len, lines), default=0)
-    hyphenated = set(re.findall(r"\b\w+-\w+", text.lower()))
     paragraph: list[str] = []
     for line, following in pairwise([*lines, ""]):
         if not line:
@@ -120,16 +118,16 @@ def _paragraphs(text: str, splitting: int | None) -> Iterator[str]:
         elif splitting:  # Stored labels hold digests of sentences whose broken words were not joined.
             paragraph.append(line + " ")
         else:
-            paragraph.append(_before_next_line(line, following, hyphenated))
+            paragraph.append(_before_next_line(line, following, language))
 
 
-def _before_next_line(line: str, following: str, hyphenated: set[str]) -> str:
-    """Return a wrapped line, ready to be joined to the next. `hyphenated` has the text's own compounds."""
+def _before_next_line(line: str, following: str, language: str) -> str:
+    """Return a wrapped line, ready for the next: "fami-" loses its hyphen, and "well-" keeps it."""
     start, rest = BROKEN_WORD.search(line), re.match(r"[^\W\d]+", following)
     if not start or not rest or not rest[0].islower() or rest[0] in ("and", "or"):  # pre- and post-war
         return line + " "
-    is_compound = start[1].lower() in HYPHENATED or f"{start[1].lower()}-{rest[0]}" in hyphenated
-    return line if is_compound else line[:-1]
+    is_one_word = " " not in join_broken_words(f"{start[0]} {rest[0]}", language=language)
+    return line[:-1] if is_one_word else line
 
 
 def _unspaced_paragraphs(text: str) -> Iterator[str]:

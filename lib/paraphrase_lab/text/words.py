@@ -17,7 +17,8 @@ LANGUAGES = ("ja", "en")  # Those whose content words and negations we can tell
 UNSPACED = r"[\p{Han}\p{Hiragana}\p{Line_Break=Complex_Context}]"  # The last is Thai and its neighbours.
 # Unicode's word boundaries (UAX 29), except that a hyphen joins, as in diga-me, as does the colon of 3:30.
 # With no dictionary to cut a script that has no spaces, each of its characters is a word.
-_UNICODE_WORD = r"\X(?:\B(?=\S)\X)*"
+# A full stop before a small letter joins nothing, since it is often a sentence's end with no space typed.
+_UNICODE_WORD = r"\X(?:\B(?!\s|\.\p{Ll}|(?<=\.)\p{Ll})\X)*"
 _JOINER = r"(?:(?<=\w)[‐-](?=\w)|(?<=\d):(?=\d))"
 _ANY_WORD = regex.compile(rf"(?V1w)(?=[^\s\p{{Cf}}]){_UNICODE_WORD}(?:{_JOINER}{_UNICODE_WORD})*")
 _CODE = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9]{2,8})*")
