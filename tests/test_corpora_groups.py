@@ -61,6 +61,7 @@ def test_an_ambiguous_file_needs_columns():
     ("name", "text", "columns"),
     [
         ("long.csv", "group,text\n07,007\n07,NA\n7,null\n", None),
+        ("fenced.csv", "```csv\ngroup,text\nx,007\nx,NA\ny,null\n```\n", None),
         ("long.txt", "group,text\nx,007\nx,NA\ny,null\n", None),
         ("first-row-only.csv", "group,text\nx,007\n,NA\ny,null\n", None),
         ("joined.csv", "group,text\nx,007\nx,NA\ngroup,text\ny,null\n", None),

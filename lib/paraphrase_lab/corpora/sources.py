@@ -229,7 +229,7 @@ def _portable(name: str) -> PurePosixPath:
 def _zip_files(path: Path, inside: PurePosixPath, shown: str) -> list[File]:
     """Return the members at or below `inside`, or else those that it matches as a pattern."""
     archive = zipfile.ZipFile(path)
-    names = {member: _member_name(member) for member in archive.infolist()}
+    names = {member: member_name(member) for member in archive.infolist()}
     members = {member: _portable(name) for member, name in names.items() if not name.endswith(("/", "\\"))}
     for name in members.values():
         if name.is_absolute() or ".." in name.parts:
@@ -254,7 +254,7 @@ def _zip_files(path: Path, inside: PurePosixPath, shown: str) -> list[File]:
     return files
 
 
-def _member_name(member: zipfile.ZipInfo) -> str:
+def member_name(member: zipfile.ZipInfo) -> str:
     """Return a member's name. With no UTF-8 flag, macOS means UTF-8 and Japanese Windows CP932."""
     # On Windows, `filename` has a slash for every backslash byte, also for the second byte of 表.
     has_unicode_field = member.filename.replace("\\", "/") != member.orig_filename.replace("\\", "/")

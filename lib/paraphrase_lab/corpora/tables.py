@@ -22,6 +22,7 @@ Rows = list[tuple[int, list[str]]]
 SEPARATORS = "\t;,|"  # in order of preference: the earlier are rarer inside sentences
 HEADINGS_WITHIN_ROWS = 30
 DECLARED_SEPARATOR = re.compile(r'\A"?sep=(.)"?\n')  # Excel obeys this line and hides it
+CODE_FENCE = re.compile(r"```\w*\s*")  # around a table that was copied from Markdown
 FAILED_FORMULAS = {"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"}
 GUARDED_FORMULA = re.compile(
     r"\A'(?=[=+\-@\t\r\n])"
@@ -102,4 +103,5 @@ def _delimited_cells(text: str, shown: str) -> list[list[str]]:
         unquoted = True
     if unquoted:
         records = [line.split("\t") for line in text.split("\n")]
+    records = [[] if len(record) == 1 and CODE_FENCE.fullmatch(record[0]) else record for record in records]
     return [[GUARDED_FORMULA.sub("", cell) for cell in record] for record in records]
