@@ -22,7 +22,7 @@ Outputs = Mapping[str, Sequence[str]]
 def compare(
     test: pd.DataFrame, outputs: Outputs, groups: Mapping[str, list[str]], language: str = "ja"
 ) -> pd.DataFrame:
-    """A row for each system, of what a program can count. `groups` is `members(corpus)`."""
+    """Return a row for each system, of what a program can count. `groups` is `finch.members(corpus)`."""
     rows = {name: measure(test, list(texts), groups, language) for name, texts in outputs.items()}
     return pd.DataFrame.from_dict(rows, orient="index")
 
@@ -43,32 +43,53 @@ def grading_sample(test: pd.DataFrame, outputs: Outputs, size: int = 100, *, see
 def reader_table(
     test: pd.DataFrame, outputs: Outputs, graded: pd.DataFrame, language: str = "ja", seed: int = 0
 ) -> pd.DataFrame:
-    """Estimates for each system: two counted on all of `test`, and three from its rows of `graded`."""
-    sources, draws, rows = test["source"].tolist(), Bootstrap(test["reference"], seed), {}
+    """Return a row of estimates for each system.
+
+    `compression` and `changed` are counted on all of `test`. `natural`, `good` (natural, with an adequacy
+    of 4 or 5) and `good_among_changed` come from the system's rows of `graded`.
+    """
+    sources = test["source"].tolist()
+    source_words = [count_words([text], language) for text in sources]
+    whole = Bootstrap(test["reference"], seed)
+    rows = {}
     for name, texts in outputs.items():
-        before, after = ([count_words([t], language) for t in side] for side in (sources, texts))
+        output_words = [count_words([text], language) for text in texts]
         own = graded[graded["system"] == name]
-        sample, acted = Bootstrap(own["group"], seed), changed(list(own["text_a"]), list(own["text_b"]))
+        sample = Bootstrap(own["group"], seed)
+        is_changed = changed(own["text_a"].tolist(), own["text_b"].tolist())
         rows[name] = {
-            "compression": estimate(1 - draws.ratio(after, before)),
-            "changed": estimate(draws.mean(changed(sources, texts))),
-            "natural": estimate(sample.mean(own["natural"])),
-            "good": estimate(sample.mean(own["good"])),
-            "good_among_changed": estimate(sample.mean(own["good"], among=acted)),
+            "compression": estimate(1 - whole.ratio(output_words, source_words)),
+            "changed": whole.share(changed(sources, texts)),
+            "natural": sample.share(own["natural"]),
+            "good": sample.share(own["good"]),
+            "good_among_changed": sample.share(own["good"], among=is_changed),
         }
     return pd.DataFrame.from_dict(rows, orient="index")
 
 
 def adequacy_summary(graded: pd.DataFrame, judgements: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
-    """For each system: items in `total` and `graded`, and their `mean`, its `low` and `high`, and `sd`."""
-    systems = graded.assign(answered=keys(graded, ADEQUACY).isin(judgements["key"])).groupby(
-        "system", sort=False
-    )
-    summary = systems["adequacy"].agg(total="size", mean="mean", sd="std")
-    summary["graded"] = systems["answered"].sum()
-    means = (Bootstrap(rows["group"], seed).mean(rows["adequacy"]) for _, rows in systems)
-    summary[["low", "high"]] = [estimate(each)[1:] for each in means]
-    return summary
+    """Return for each system its items in `total` and `graded`, and their `mean`, `sd`, `low` and `high`."""
+    rows = {}
+    for name, own in graded.groupby("system", sort=False):
+        mean = estimate(Bootstrap(own["group"], seed).mean(own["adequacy"]))
+        rows[name] = {
+            "total": len(own),
+            "mean": mean.value,
+            "sd": own["adequacy"].std(),
+            "graded": keys(own, ADEQUACY).isin(judgements["key"]).sum(),
+            "low": mean.low,
+            "high": mean.high,
+        }
+    return pd.DataFrame.from_dict(rows, orient="index")
+
+
+def why_clustering_is_untestable(trees: Mapping[str, finch.Tree]) -> str:
+    """Return why these groups cannot show whether clustering helps, or nothing if they can."""
+    sizes = [len(tree.sentences) for tree in trees.values()]
+    in_tiny_groups = sum(size for size in sizes if size <= 3)
+    if in_tiny_groups >= sum(sizes) / 2:
+        return "most sentences are in groups of two or three, where a threshold can only discard pairs"
+    return ""
 
 
 def shorten_at(system: Shortener, sources: Sequence[str], shares: Sequence[float]) -> dict[float, list[str]]:
@@ -95,7 +116,7 @@ def from_counts(
 
 
 def thinned(groups: pd.DataFrame, size: int, seed: int = 0) -> pd.DataFrame:
-    """At most `size` random sentences of each group, where several models must train in a short time."""
+    """Return at most `size` random sentences of each group, for training several models in a short time."""
     kept = [
         text for texts in finch.members(groups).values() for text in shuffled(texts, seed, "thinning")[:size]
     ]
