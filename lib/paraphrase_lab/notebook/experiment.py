@@ -1,6 +1,7 @@
 """Part 1's experiment, as notebooks 04, 05 and 10 share it: one split, and one way to train on it."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +12,7 @@ from paraphrase_lab.errors import InputError, TooSmall
 from paraphrase_lab.notebook.inputs import read_more_text
 from paraphrase_lab.notebook.memo import remember
 from paraphrase_lab.notebook.recorder import Recorder
+from paraphrase_lab.shortening.measures import references_of
 from paraphrase_lab.shortening.shortener import Shortener, arguments_of
 from paraphrase_lab.shortening.splits import Split, split_groups, without_figure_1, without_held_out
 
@@ -25,7 +27,7 @@ class Experiment:
         self._run = run
         self._parameters = run.parameters
         self._groups = self.corpus = run.groups()
-        self._test_groups = None
+        self._test_groups = run.test_groups()
         if self._test_groups is not None:
             names = self._groups["group"]
             taken = names.isin(self._test_groups["group"])  # Two files may both number their groups from 1.
@@ -94,3 +96,34 @@ class Experiment:
             **arguments,
             **steps,
         )
+
+    def save_test_set(self) -> None:
+        """Write the test sources and their references as line-aligned files, for sacrebleu and EASSE.
+
+        A source with fewer references than others repeats its last, which leaves its chrF and BLEU the same.
+        """
+        self._save_lines("test_sources", self.test["source"].tolist())
+        references = [[each] if isinstance(each, str) else each for each in references_of(self.test)]
+        for number in range(max(map(len, references))):
+            lines = [texts[min(number, len(texts) - 1)] for texts in references]
+            self._save_lines(f"test_references.{number}", lines)
+
+    def save_outputs(self, outputs: Mapping[str, Sequence[str]]) -> None:
+        """Write the systems' outputs as one table beside the sources, and each as a line-aligned file."""
+        table = self.test[["group", "source", "reference"]].copy()
+        stems: set[str] = set()
+        for name, texts in outputs.items():
+            column = name.removesuffix(" (yours)")
+            if column in table or column in outputs:
+                column = name
+            table[column] = list(texts)
+            stem = re.sub(r"[^\w-]+", "_", column).strip("_")[:60]
+            while stem.casefold() in stems:
+                stem += "_"
+            stems.add(stem.casefold())
+            self._save_lines(f"output_{stem}", texts)
+        self._run.save_table(table, "outputs")
+
+    def _save_lines(self, name: str, texts: Sequence[str]) -> None:
+        lines = [" ".join(text.splitlines()) + "\n" for text in texts]
+        self._run.save(f"tables/{self._run.name}_{name}.txt", "".join(lines))

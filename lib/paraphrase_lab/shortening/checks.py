@@ -7,7 +7,7 @@ import pandas as pd
 
 from paraphrase_lab.corpora.limits import MAX_GROUP_SENTENCES, MAX_SENTENCE_CHARACTERS
 from paraphrase_lab.errors import InputError
-from paraphrase_lab.text.words import count_words, language_mismatch
+from paraphrase_lab.text.words import count_words
 
 
 def check_groups(groups: pd.DataFrame, name: str = "groups") -> None:
@@ -22,11 +22,6 @@ def check_groups(groups: pd.DataFrame, name: str = "groups") -> None:
     if sizes.max() > MAX_GROUP_SENTENCES:
         limit = f"MAX_GROUP_SENTENCES ({MAX_GROUP_SENTENCES:,})"
         raise InputError(f"Group {sizes.idxmax()!r} has {sizes.max():,} sentences, over {limit}; split it.")
-
-
-def require_language(texts: list[str], language: str) -> None:
-    if mismatch := language_mismatch(texts, language):
-        raise InputError(mismatch)
 
 
 def check_threshold(threshold: float | str) -> None:

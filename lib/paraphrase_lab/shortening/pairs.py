@@ -12,10 +12,10 @@ from rapidfuzz.process import cdist
 from paraphrase_lab import finch
 from paraphrase_lab.errors import InputError, InputWarning, TooSmall
 from paraphrase_lab.finch import Tree
-from paraphrase_lab.shortening.checks import check_groups, check_threshold, require_language
+from paraphrase_lab.shortening.checks import check_groups, check_threshold
 from paraphrase_lab.shortening.splits import shuffled, split_development, without_figure_1
 from paraphrase_lab.smt.schedule import SCHEDULE
-from paraphrase_lab.text.words import check_language, count_words
+from paraphrase_lab.text.words import check_language, count_words, require_language
 
 MAX_PAIRS = 1_000_000  # from a variant's `pair_cluster`; the paper trained on 650,000
 _TRAINING_SENTENCES = 6000

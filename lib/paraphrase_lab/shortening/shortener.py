@@ -20,7 +20,6 @@ from paraphrase_lab.shortening.checks import (
     check_has_words,
     check_threshold,
     checked_sentences,
-    require_language,
 )
 from paraphrase_lab.shortening.editor import Editor
 from paraphrase_lab.shortening.edits import STYLES, EditModel
@@ -30,7 +29,7 @@ from paraphrase_lab.smt.channel import COPY_PRIOR
 from paraphrase_lab.smt.decoder import Path, Weights
 from paraphrase_lab.smt.schedule import SCHEDULE, parse_schedule
 from paraphrase_lab.smt.searcher import Model, Prepared, Searcher
-from paraphrase_lab.text.words import check_language, count_words
+from paraphrase_lab.text.words import check_language, count_words, require_language
 
 _UNCALIBRATED = Calibration([0.0], [0.0])
 
