@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy.special import expit
 from sklearn.metrics import f1_score
 
-from paraphrase_lab import InputError, StructureModel, read_documents, read_labels, wang
+from paraphrase_lab import InputError, StructureModel, estimate, read_documents, read_labels, wang
 from paraphrase_lab.errors import TooSmall
 from paraphrase_lab.extraction.candidates import PAIR, Candidates
 from paraphrase_lab.extraction.combined import fit_combined
@@ -17,6 +17,7 @@ from paraphrase_lab.extraction.features import pair_features
 from paraphrase_lab.extraction.fragments import phrase_pairs
 from paraphrase_lab.extraction.gold import draw_gold, settled_pairs, with_similarities
 from paraphrase_lab.extraction.order import link_log_odds, one_to_one_chances
+from paraphrase_lab.extraction.structure import distance_from_chance
 
 pytestmark = pytest.mark.filterwarnings("ignore::paraphrase_lab.errors.InputWarning")
 distances = st.lists(st.floats(0, 1), min_size=1, max_size=8)
@@ -169,3 +170,24 @@ def test_labels_that_are_all_matches_test_nothing():
     pairs = pd.DataFrame({"label": "related", "fold": [0, 0, wang.DEVELOPMENT]})
     with pytest.raises(TooSmall, match="Every test pair"):
         wang.evaluate(pairs, lambda table, known: np.ones(len(table)))
+
+
+def test_random_positions_are_near_chance_and_a_shared_order_is_far():
+    at_random = wang.relative_distance(*np.random.default_rng(0).random((2, 5000)))
+    assert distance_from_chance(StructureModel(at_random)) < 0.02
+    assert distance_from_chance(StructureModel([0.0])) > 0.5
+
+
+def test_positions_follow_the_numbers_whatever_the_row_order():
+    documents = pd.DataFrame({"document": list("abab"), "sentence": [4, 1, 1, 2], "text": list("wxyz")})
+    assert wang.sentence_positions(documents).tolist() == [1, 0.5, 0.25, 1]
+    pairs = pd.DataFrame([("a", 4, "b", 1), ("a", 1, "b", 2)], columns=PAIR)
+    assert wang.pair_distances(pairs, documents).tolist() == [0.5, 0.75]
+
+
+@pytest.mark.parametrize("unit", ["document_a", "document_b", "topic"])
+def test_the_bootstrap_resamples_both_sides_or_whole_topics(unit):
+    pairs = pd.DataFrame(product(range(20), range(20, 40)), columns=["document_a", "document_b"])
+    pairs["topic"] = pairs.index % 20 if unit == "topic" else ""
+    found = estimate(wang.bootstrap(pairs).mean(pairs[unit] % 2))
+    assert found.high - found.low == pytest.approx(2 * 1.96 * 0.5 / math.sqrt(20), abs=0.08)

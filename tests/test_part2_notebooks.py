@@ -1,7 +1,9 @@
-"""Part 2's notebooks as a user runs them, and the files and functions that a user plugs in."""
+"""Notebooks 07 and 08 as a user runs them, and the files and functions that a user plugs in."""
 
+import inspect
 import re
 import sys
+from pathlib import Path
 
 import nbformat
 import numpy as np
@@ -9,13 +11,12 @@ import pandas as pd
 import pytest
 
 import paraphrase_lab as lab
-import paraphrase_lab.extraction.candidates
-import paraphrase_lab.extraction.evaluation
-import paraphrase_lab.extraction.structure
-import paraphrase_lab.extraction.yields
-import paraphrase_lab.notebook.labelling
-import paraphrase_lab.notebook.own_measures
+from paraphrase_lab import wang
 from paraphrase_lab.cli.notebooks import all_notebooks
+from paraphrase_lab.extraction.candidates import PAIR
+from paraphrase_lab.notebook.labelling import read_gold
+from paraphrase_lab.notebook.own_measures import own_scores, save_pairs_to_score
+from paraphrase_lab.notebook.results import leaves
 
 OVERLAP = """
 def overlap(first, second):
@@ -38,7 +39,10 @@ def run_notebook(number, *, answers=False, **parameters):
             answer = next(each for each in cells[place:] if "answer" in each.metadata.get("tags", []))
             code = re.search(r"(?s)```python\n(.*?)```", answer.source)[1] + code[code.index("\npassed") :]
         if cell.cell_type == "code":
-            exec(code, names)
+            try:
+                exec(code, names)
+            except SystemExit:  # The notebook has ended early, as papermill allows.
+                break
         if "parameters" in tags:
             names |= parameters
     return names
@@ -60,7 +64,7 @@ def pairs():
 
 @pytest.fixture
 def filled(pairs):
-    path = lab.notebook.own_measures.save_pairs_to_score(lab.Recorder("08", lab.Parameters()), pairs)
+    path = save_pairs_to_score(lab.Recorder("08", lab.Parameters()), pairs)
     return pd.read_csv(path, dtype=str).assign(score=[0.5, -0.25, 1.0])
 
 
@@ -72,13 +76,13 @@ def filled(pairs):
         lambda table: table[::-1].drop(columns="pair").to_csv("s.csv", sep="\t", encoding="utf-16"),
         lambda table: table[::-1][["text_b", "text_a", "score"]].to_csv("s.csv", index=False),
         lambda table: table.score.to_csv("s.csv", index=False),
-        lambda table: table.score[::-1].to_csv("s.csv"),
+        lambda table: table.rename(columns={"text_a": "text_b", "text_b": "text_a"}).to_csv("s.csv"),
         lambda table: np.savetxt("s.csv", table.score),
     ],
 )
 def test_scores_are_read_as_people_save_them(pairs, filled, save):
     save(filled)
-    assert lab.notebook.own_measures.own_scores("s.csv", pairs).tolist() == [0.5, -0.25, 1.0]
+    assert own_scores("s.csv", pairs).tolist() == [0.5, -0.25, 1.0]
 
 
 @pytest.mark.parametrize(
@@ -91,27 +95,48 @@ def test_scores_are_read_as_people_save_them(pairs, filled, save):
         (lambda table: table.drop(columns="score"), "no column headed score"),
         (lambda table: table[["score"]][:2], "2 scores for 3 pairs"),
         (lambda table: table[["score"]].assign(rank=1), "which pair"),
+        (lambda table: table.assign(score=["12,500", "900", "3"]), "row 2: the comma in '12,500'"),
+        (lambda table: table.assign(text_a=["Ban it.", "No.", "It harms us."]), "row 3 quotes 'No.'"),
+        (lambda table: table.drop(columns="pair").assign(text_b="Ban it now."), "row 4 quotes"),
     ],
 )
 def test_a_missing_or_bad_score_is_named(pairs, filled, spoil, message):
     spoil(filled).to_csv("s.csv", index=False)
     with pytest.raises(lab.InputError, match=f"s.csv.*{message}"):
-        lab.notebook.own_measures.own_scores("s.csv", pairs)
+        own_scores("s.csv", pairs)
+
+
+def test_a_decimal_comma_is_read_where_another_score_shows_it(pairs, filled):
+    filled.assign(score=["12,500", "0,125", "3"]).to_csv("s.csv", sep=";", index=False)
+    assert own_scores("s.csv", pairs).tolist() == [12.5, 0.125, 3]
+
+
+def test_row_numbers_are_not_taken_for_an_order(pairs, filled):
+    filled.score[::-1].to_csv("s.csv")
+    with pytest.raises(lab.InputError, match="s.csv"):
+        own_scores("s.csv", pairs)
+
+
+def test_a_program_gets_the_exact_text_and_can_answer_in_kind(pairs, filled):
+    exact = pd.read_json("runs/default/tables/08_pairs_to_score.jsonl", lines=True, dtype=False)
+    assert exact.text_a.tolist() == pairs.text_a.tolist() != filled.text_a.tolist()
+    exact.assign(score=[3, 2, 1])[::-1].to_json("s.jsonl", orient="records", lines=True)
+    filled.to_excel("s.xlsx", index=False)
+    assert own_scores("s.jsonl", pairs).tolist() == [3, 2, 1]
+    assert own_scores("s.xlsx", pairs).tolist() == [0.5, -0.25, 1.0]
 
 
 def test_scores_typed_into_the_written_file_stay_there(pairs, filled):
     path = "runs/default/tables/08_pairs_to_score.csv"
     filled.to_csv(path, index=False)
-    lab.notebook.own_measures.save_pairs_to_score(
-        lab.Recorder("08", lab.Parameters(systems={"mine": path})), pairs
-    )
-    assert lab.notebook.own_measures.own_scores(path, pairs).tolist() == [0.5, -0.25, 1.0]
+    save_pairs_to_score(lab.Recorder("08", lab.Parameters(systems={"mine": path})), pairs)
+    assert own_scores(path, pairs).tolist() == [0.5, -0.25, 1.0]
 
 
 def test_a_function_is_found_by_module_or_by_file(pairs, tmp_path):
     (tmp_path / "my_measures.py").write_text(OVERLAP)
     for source in ("my_measures:overlap", "my_measures.py:overlap"):
-        assert lab.notebook.own_measures.own_scores(source, pairs).tolist() == [-2, -3, -1]
+        assert own_scores(source, pairs).tolist() == [-2, -3, -1]
     for source in (
         "my_measures:other",
         "my_measures.py:other",
@@ -120,7 +145,7 @@ def test_a_function_is_found_by_module_or_by_file(pairs, tmp_path):
         "absent.csv",
     ):
         with pytest.raises(lab.InputError, match=re.split("[.:]", source)[0]):
-            lab.notebook.own_measures.own_scores(source, pairs)
+            own_scores(source, pairs)
 
 
 def test_only_switches_take_true_and_false():
@@ -132,42 +157,124 @@ def test_only_switches_take_true_and_false():
         lab.Parameters(top=True)
 
 
-def test_own_systems_get_the_same_treatment_as_ours(tmp_path):
-    (tmp_path / "mine.py").write_text(OVERLAP)
-    run = lab.Recorder("08", lab.Parameters(documents="essays"))
-    pairs = lab.notebook.labelling.read_gold(run, run.documents()).pairs()
-    np.savetxt("copy.txt", pairs.tfidf)
-    names = run_notebook("08", answers=True, systems={"mine": "mine.py:overlap", "copy": "copy.txt"})
-    values = names["run"].values
+IN_WORDS = """
+import numpy as np
+def normalized_positions(sentences):
+    ends = np.cumsum([len(sentence.split()) for sentence in sentences])
+    return ends / ends[-1]
+"""
+
+
+@pytest.fixture(scope="module")
+def with_own_work(tmp_path_factory):
+    """Notebook 08's variables, with two own systems, one changed step, and a copy of each of the paper's."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(tmp_path_factory.mktemp("own"))
+        patch.setattr(sys, "path", list(sys.path))
+        Path("mine.py").write_text(OVERLAP)
+        Path("in_words.py").write_text(IN_WORDS)
+        for step in wang.STEPS:
+            Path(f"{step}.py").write_text(inspect.getsource(getattr(wang, step)), encoding="utf-8")
+        run = lab.Recorder("08", lab.Parameters(documents="essays"))
+        np.savetxt("copy.txt", read_gold(run, run.documents()).pairs().tfidf)
+        systems = {"mine": "mine.py:overlap", "copy": "copy.txt"}
+        variants = {name: f"{name}.py" for name in (*wang.STEPS, "in_words")}
+        names = run_notebook("08", answers=True, systems=systems, variants=variants)
+        return names | {"tables": Path("runs/default/tables").resolve()}
+
+
+def test_own_systems_get_the_same_treatment_as_ours(with_own_work):
+    values = with_own_work["run"].values
     assert values["figure2"]["T1"]["copy"] == values["figure2"]["T1"]["tfidf"]
-    assert names["similarities"].mine.min() == 0
+    assert with_own_work["pairs"].mine.min() == 0
     tested = values["against_best"]["T1"]
     mine = tested["systems"]["mine"]["ds"]
     assert mine["difference"]["value"] == pytest.approx(mine["f1"]["value"] - tested["rival_f1"]["value"])
     accuracy, refusing = values["figure2"]["T1"]["bleu"]["accuracy"], 1 - values["test_positives"]["T1"] / 200
     assert accuracy["over_refusing"]["value"] == pytest.approx(accuracy["ds"]["value"] - refusing)
-    assert "mine with DS" in (tmp_path / "runs/default/tables/08_own_systems.tex").read_text()
-    assert names["passed"] and names["yours"]["T2"]["bleu"] != names["results"]["T2"]["bleu"]
+    assert "mine with DS" in (with_own_work["tables"] / "08_own_systems.tex").read_text(encoding="utf-8")
+    assert "sample_bias" not in values and not values["same_task"]
 
 
-def test_a_survey_agrees_with_the_whole_list(monkeypatch):
-    documents = lab.read_documents("essays").query("document.str.contains('/0[1-4]$')")
-    curve = lab.StructureModel([0.0, 0.1, 0.5])
-    listed = lab.Extractor("matrix_jcn", "density", 0.3, curve).extract(documents)
-    pd.testing.assert_frame_equal(
-        lab.extraction.yields.survey(documents, "matrix_jcn", curve, 0.3).best, listed
-    )
-    monkeypatch.setattr("paraphrase_lab.extraction.yields.MOST_LISTED", 20)
-    monkeypatch.setattr("paraphrase_lab.extraction.yields.SAMPLE", 10)
-    found = lab.extraction.yields.survey(documents, "matrix_jcn", curve, 0.3)
-    assert (
-        found.count == len(listed) > 20
-        and len(found.random.merge(listed[lab.extraction.candidates.PAIR])) == 10
-    )
-    pd.testing.assert_frame_equal(found.best, listed.head(10))
+@pytest.mark.parametrize("step", wang.STEPS)
+def test_a_copy_of_the_papers_step_differs_by_exactly_zero(with_own_work, step):
+    scores = pd.read_csv(with_own_work["tables"] / "08_scores.csv")
+    assert len(scores) == 400
+    for measure in wang.MEASURES:
+        assert scores[f"{measure} + {step}"].equals(scores[f"{measure} + DS"])
+    found = leaves(with_own_work["run"].values["variants"][step])
+    assert {value for path, value in found if "/difference/" in path} == {0}
 
 
-def test_random_positions_are_near_chance_and_a_shared_order_is_far():
-    at_random = lab.extraction.structure.relative_distance(*np.random.default_rng(0).random((2, 5000)))
-    assert lab.extraction.evaluation.distance_from_chance(lab.StructureModel(at_random)) < 0.02
-    assert lab.extraction.evaluation.distance_from_chance(lab.StructureModel([0.0])) > 0.5
+def test_a_changed_step_is_tested_against_the_papers(with_own_work):
+    values, tables = with_own_work["run"].values, with_own_work["tables"]
+    found = values["variants"]["in_words"]["T1"]["tfidf"]["f1"]
+    papers = values["figure2"]["T1"]["tfidf"]["f1"]["ds"]["value"]
+    assert found["difference"]["value"] == pytest.approx(found["f1"]["value"] - papers)
+    assert found["difference"]["low"] < found["difference"]["high"]
+    assert pd.read_csv(tables / "08_variant_differences.csv").system.str.endswith("in_words").all()
+    assert "TF-IDF + in" in (tables / "08_variants.tex").read_text(encoding="utf-8")
+
+
+def test_the_threshold_exercise_refuses_the_lowest_of_tied_thresholds(with_own_work):
+    def lowest(scores, truth):
+        return max(scores, key=lambda cut: sum((s >= cut) == t for s, t in zip(scores, truth, strict=True)))
+
+    [cell] = [
+        c for c in nbformat.read(all_notebooks()["08"], 4).cells if "exercise" in c.metadata.get("tags", [])
+    ]
+    names = {"lab": lab, "most_accurate_cut": lowest}
+    exec(cell.source[cell.source.index("passed") :], names)
+    assert with_own_work["passed"] and not names["passed"]
+    assert with_own_work["marks"]["Yours"]["Accuracy"] > with_own_work["marks"]["Best F1"]["Accuracy"]
+
+
+def own_labels(change):
+    """The path of the essays' settled labels, after a change."""
+    run = lab.Recorder("06", lab.Parameters(documents="essays"))
+    pairs = read_gold(run, run.documents()).pairs()
+    change(pairs)[[*PAIR, "label", "half"]].to_csv("labels.csv", index=False)
+    return "labels.csv"
+
+
+def retellings():
+    """The parameters for two tellings of a story in Japanese, and a bare list of their links."""
+    events = [
+        "狐が森を歩いていました",
+        "烏が枝に止まっていました",
+        "狐は烏の声を褒めました",
+        "烏は口を開けて歌いました",
+    ]
+    first = [f"ある日、{event}。" for event in events]
+    second = [f"それから{event}とさ。" for event in events]
+    texts = {"document": ["a", "b"], "text": ["".join(first), "".join(second)]}
+    pd.DataFrame(texts).to_csv("stories.csv", index=False)
+    pd.DataFrame({"text_a": first, "text_b": second}).to_csv("links.csv", index=False)
+    return {"documents": "stories.csv", "labels": "links.csv", "documents_language": "ja"}
+
+
+def test_a_complete_list_shows_what_it_counts_as_unrelated_before_the_verdict(capsys):
+    names = run_notebook("08", unlisted="unrelated", **retellings())
+    said = capsys.readouterr().out
+    assert said.index("best-scoring pairs that count as unrelated") < said.index("no verdict")
+    assert set(names["assumed"].label) == {"unrelated"}
+    assert names["run"].values["figure2"]["T1"]["tfidf"]["f1"]["plain"]["value"] == 1
+
+
+def test_with_no_unrelated_pair_nothing_is_concluded(capsys):
+    given = retellings()
+    assert list(run_notebook("07", **given)["run"].values["mean_rd"]) == ["positives"]
+    assert "cannot test whether matches stand closer" in capsys.readouterr().out
+    assert "figure2" not in run_notebook("08", **given)["run"].values
+    assert "No pair is labelled unrelated" in capsys.readouterr().out
+
+
+def test_few_documents_get_no_verdict_and_one_task_counts_once():
+    def few(pairs):
+        kept = pairs[pairs.document_a.isin(pairs.document_a.value_counts().index[:9])]
+        return kept.replace({"label": {"related": "paraphrase"}})
+
+    values = run_notebook("08", labels=own_labels(few))["run"].values
+    assert values["same_task"] and list(values["figure2"]) == ["T1"]
+    assert values["gains"].keys() == {"comparisons", "up"} and values["gains"]["comparisons"] == 3
+    assert values["figure2"]["T1"]["tfidf"]["f1"]["gain"]["low"] is None

@@ -14,7 +14,7 @@ from paraphrase_lab.errors import InputError, require_choice
 from paraphrase_lab.extraction.minilm import embed
 from paraphrase_lab.text.broken_words import join_broken_words
 from paraphrase_lab.text.vectors import Vectors, count_terms
-from paraphrase_lab.text.words import check_language, language_mismatch
+from paraphrase_lab.text.words import check_language, require_language
 
 ALL_MEASURES = (*wang.MEASURES, "lexical", "minilm", "hybrid")  # The last two need the extra `embeddings`.
 Function = Callable[[list[str], list[str]], ArrayLike]
@@ -129,8 +129,7 @@ def encode(
     if measure in ("minilm", "hybrid") and language != "en":
         raise InputError(f"MiniLM reads only English, not {language!r}; use the measure 'lexical'.")
     sentences = [wang.words(text, language=language) for text in texts]
-    if mismatch := language_mismatch(texts, language):
-        raise InputError(mismatch)
+    require_language(texts[:: 1 + len(texts) // 100], language)  # A hundred are enough to tell.
     others = None if background is None else list(background)
     known = None if others is None else [wang.words(text, language=language) for text in others]
     if measure == "tfidf":
@@ -141,6 +140,9 @@ def encode(
         return wang.matrix_jcn(sentences)
     if measure == "matched_jcn":
         return wang.matched_jcn(sentences)
+    if measure == "lexical" and language in ("ja", "zh"):  # Their words are too short for runs of letters.
+        pieces = None if known is None else _characters(known)
+        return Mean((wang.tfidf(sentences, known), wang.tfidf(_characters(sentences), pieces)))
     if measure == "lexical":
         return Mean((wang.tfidf(sentences, known), letter_tfidf(sentences, known)))
     vectors = embed([join_broken_words(text) for text in texts])
@@ -149,6 +151,12 @@ def encode(
     corpus = embed([join_broken_words(text) for text in others]) if others else vectors
     meaning = Mean((cosines(vectors), cosines(centred(vectors, corpus))))
     return Mean((meaning, letter_tfidf(sentences, known)))
+
+
+def _characters(sentences: Sequence[list[str]]) -> list[list[str]]:
+    """Return each sentence's characters and pairs of neighbouring characters, across its words."""
+    spelled = [list("".join(sentence)) for sentence in sentences]
+    return [wang.ngrams(characters, 2) + characters for characters in spelled]
 
 
 def cosines(vectors: np.ndarray) -> Embeddings:

@@ -1,7 +1,6 @@
 """Pictures of how well paraphrases are found. An estimate is a mapping with `value`, `low` and `high`."""
 
-from collections.abc import Mapping
-from io import BytesIO
+from collections.abc import Mapping, Sequence
 from itertools import product
 from textwrap import fill
 from typing import Any
@@ -9,22 +8,33 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from IPython.display import Image
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
-from sklearn.metrics import precision_recall_curve
 
-from paraphrase_lab.plots.theme import BLUE, GREY, ORANGE, RED, SYSTEM_COLOURS, WIDTH, new_figure
+from paraphrase_lab.estimates import Estimate
+from paraphrase_lab.plots.theme import (
+    BLUE,
+    DS_COLOUR,
+    GREY,
+    ORANGE,
+    RED,
+    SYSTEM_COLOURS,
+    WIDTH,
+    as_png,
+    looks,
+    new_figure,
+)
+from paraphrase_lab.wang import SYSTEMS
 
 NAMES = {"tfidf": "TF-IDF", "bleu": "BLEU", "matrix_jcn": "matrixJcn", "matched_jcn": "matchedJcn"}
 ALL_NAMES = NAMES | {"minilm": "MiniLM"}
 TEST_SET_NAMES = {"T1": "T1: paraphrase or related", "T2": "T2: paraphrase only"}
-
-
-def _colour(measure: str) -> str:
-    """A user's own systems share one colour."""
-    return SYSTEM_COLOURS[measure] if measure in ALL_NAMES else RED
+METRICS = {"f1": "F1", "accuracy": "Accuracy"}
+ALONE_COLOUR = "0.7"
 
 
 def _unpack(estimates: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -46,64 +56,99 @@ def scores_by_label_figure(pairs: pd.DataFrame, title: str) -> Figure:
     return figure
 
 
-def figure_2(results: Mapping[str, Any], title: str) -> Figure:
-    """`results[test set][measure][metric]["plain" or "ds"]` is an estimate."""
-    height = 1.4 + sum(0.55 + 0.42 * len(systems) for systems in results.values())
-    options: dict[str, Any] = {"sharex": True, "sharey": "row", "squeeze": False}
-    figure, panels = new_figure(title, len(results), 2, size=(WIDTH, height), **options)
-    for axes, (test_set, metric) in zip(panels.flat, product(results, ["f1", "accuracy"]), strict=True):
-        systems = results[test_set]
-        colours, y = [_colour(measure) for measure in systems], np.arange(len(systems))
-        for shift, variant, alpha in ((-0.2, "plain", 0.35), (0.2, "ds", 1)):
-            value, low, high = _unpack(system[metric][variant] for system in systems.values())
-            axes.barh(y + shift, value, 0.38, color=colours, alpha=alpha)
-            axes.hlines(y + shift, low, high, color="black", linewidth=1)
-            for place, number, end in zip(y + shift, value, np.fmax(high, value), strict=True):
-                axes.annotate(f"{number:.2f}", (end + 0.02, place), va="center", fontsize=9)
-        axes.set_yticks(y, [fill(ALL_NAMES.get(measure, measure), 14) for measure in systems])
-        axes.set_xticks([0, 0.5, 1], ["0", "0.5", "1"])
-        axes.set(xlim=(0, 1.25), ylim=(len(systems) - 0.5, -0.5))
-        axes.set_title(f"{test_set}: {'F1' if metric == 'f1' else metric}")
-    keys = [Patch(color="0.25", alpha=0.35, label="Similarity alone"), Patch(color="0.25", label="With DS")]
-    note = ". ".join(TEST_SET_NAMES[name] for name in results) + ".\nLines are 95% intervals."
-    figure.legend(handles=keys, loc="outside lower center", ncols=2, title=note)
+def figure_2(
+    results: Mapping[str, Any],
+    measures: Sequence[str],
+    variants: Mapping[str, Any],
+    *,
+    same_task: bool = False,
+) -> Figure:
+    """Return Wang's Figure 2: each system's F1 and accuracy, alone and with DS, on each test set.
+
+    `results[test set][measure][metric]` has the estimates "plain", "ds" and "gain". `variants` maps names
+    to results of the same shape, and each gets a column of its own colour beside the red one.
+    """
+    gains = [results[test_set][measure]["f1"]["gain"] for test_set in results for measure in SYSTEMS]
+    raised = sum(gain.value > 0 for gain in gains)
+    title = f"Figure 2: F1 is higher with the DS model in {raised} of {len(gains)} comparisons"
+    figure, panels = new_figure(title, 2, len(results), size=(WIDTH + 1, 6), sharey=True, squeeze=False)
+    models = [("With DS", DS_COLOUR, results)]
+    models += [(name, look.colour, variants[name]) for name, look in looks(variants).items()]
+    width = 0.8 / (1 + len(models))
+    upright = len(results) * len(measures) * (1 + len(models)) <= 12
+    x = np.arange(len(measures)) - 0.4 + width / 2
+
+    for axes, (metric, test_set) in zip(panels.flat, product(METRICS, results), strict=True):
+        alone = np.array([results[test_set][measure][metric]["plain"].value for measure in measures])
+        _columns(axes, x, alone, width, ALONE_COLOUR, upright)
+        for place, (_, colour, found) in enumerate(models, 1):
+            gain, low, high = np.array([found[test_set][measure][metric]["gain"] for measure in measures]).T
+            _columns(axes, x + place * width, alone + gain, width, colour, upright)
+            axes.vlines(x + place * width, alone + low, alone + high, color="black", linewidth=1.2)
+        if metric == "accuracy":
+            accuracy = results[test_set][measures[0]]["accuracy"]
+            refusing = accuracy["ds"].value - accuracy["over_refusing"].value
+            axes.axhline(refusing, color="black", linestyle=":", linewidth=1.2)
+        names = [fill(ALL_NAMES.get(measure, measure), 10) for measure in measures]
+        axes.set_xticks(range(len(measures)), names, fontsize=10 if len(measures) < 5 else 8)
+        axes.set(ylim=(0, 1.02), yticks=np.linspace(0, 1, 6))
+    for axes, test_set in zip(panels[0], results, strict=True):
+        axes.set_title("T1 and T2, which are the same task here" if same_task else TEST_SET_NAMES[test_set])
+    for axes, name in zip(panels[:, 0], METRICS.values(), strict=True):
+        axes.set_ylabel(name)
+
+    keys: dict[str, Artist] = {"Similarity alone": Patch(color=ALONE_COLOUR)}
+    keys |= {name: Patch(color=colour) for name, colour, _ in models}
+    if np.isfinite(gains[0].low):
+        keys["95% interval of the gain"] = Line2D([], [], color="black", marker="|", markersize=12, lw=0)
+    keys["Refusing every pair"] = Line2D([], [], color="black", linestyle=":")
+    figure.legend(keys.values(), keys, loc="outside lower center", ncols=2)
     return figure
 
 
-def sweep_figure(gains: Mapping[str, Mapping[float, Any]], title: str) -> Figure:
-    """`gains[measure][bandwidth]` is an estimate."""
-    figure, panels = new_figure(title, len(gains), size=(WIDTH, 5.4), sharex=True, sharey=True)
-    for axes, (measure, sweep) in zip(panels, gains.items(), strict=True):
-        value, low, high = _unpack(sweep.values())
-        axes.plot(list(sweep), value, "o-", color=SYSTEM_COLOURS[measure])
-        axes.fill_between(list(sweep), low, high, color=SYSTEM_COLOURS[measure], alpha=0.2, linewidth=0)
-        axes.axhline(0, color=GREY, linewidth=1)
-        axes.set(xscale="log", title=NAMES[measure])
-        axes.set_xticks([0.01, 0.1, 1], ["0.01", "0.1", "1"])
-    panels[-1].set_xlabel("Bandwidth h")
-    figure.supylabel("Gain in F1, with 95% interval", fontsize="medium")
-    return figure
-
-
-def precision_recall_figure(outcomes: Mapping[str, Mapping[str, pd.DataFrame]], title: str) -> Figure:
-    """`outcomes[measure]["plain" or "ds"]` comes from `cross_fit`."""
-    rows = (len(outcomes) + 1) // 2
-    figure, panels = new_figure(title, rows, 2, size=(WIDTH, 1.2 + 1.9 * rows), sharey=True)
-    for axes, (measure, variants) in zip(panels.flat, outcomes.items(), strict=False):
-        for variant, style in (("plain", ":"), ("ds", "-")):
-            outcome = variants[variant]
-            if outcome.truth.any():
-                precision, recall, _ = precision_recall_curve(outcome.truth, outcome.score)
-                axes.plot(recall[:-1], precision[:-1], style, color=_colour(measure))
-        axes.set(
-            xlabel="Recall", title=fill(ALL_NAMES.get(measure, measure), 20), xlim=(0, 1), ylim=(0, 1.03)
+def _columns(
+    axes: Axes, x: np.ndarray, heights: np.ndarray, width: float, colour: str, upright: bool
+) -> None:
+    """Draw columns, each with its value at its foot, where no line crosses it."""
+    axes.bar(x, heights, width, color=colour)
+    for place, height in zip(x, heights, strict=True):
+        fits = height > 0.2
+        axes.text(
+            place,
+            0.02 if fits else height + 0.02,
+            f"{height:.2f}",
+            color="white" if fits and colour != ALONE_COLOUR else "black",
+            rotation=0 if upright else 90,
+            fontsize=9,
+            ha="center",
+            va="bottom",
         )
-        axes.set_xticks([0, 0.5, 1], ["0", "0.5", "1"])
-    panels.flat[-1].set_visible(len(outcomes) % 2 == 0)
-    figure.supylabel("Precision", fontsize="medium")
-    keys = [Line2D([], [], color="0.25", linestyle=":"), Line2D([], [], color="0.25")]
-    figure.legend(keys, ["Similarity alone", "With DS"], loc="outside lower center", ncols=2)
+
+
+def sample_bias_figure(bias: Mapping[str, Mapping[str, Estimate]]) -> Figure:
+    """Return each system's F1 on a "sample" of the paper's kind, and on the "complete" labels."""
+    gaps = [each["overstatement"].value for each in bias.values()]
+    title = "F1 on a sample of the paper's kind, and on all pairs"
+    if min(gaps) > 0.01:
+        title = f"A sample of the paper's kind overstates F1 by {min(gaps):.2f} to {max(gaps):.2f}"
+    figure, axes = new_figure(title, size=(WIDTH, 3.6))
+    for row, (system, found) in enumerate(bias.items()):
+        colour = DS_COLOUR if system.endswith("_ds") else "0.4"
+        for key, face in (("complete", colour), ("sample", "white")):
+            axes.hlines(row, found[key].low, found[key].high, color=colour)
+            axes.plot(found[key].value, row, "o", color=colour, markerfacecolor=face, markersize=8)
+    axes.set_yticks(range(len(bias)), [system_name(system) for system in bias])
+    axes.set(xlabel="F1 on T1; a line holds 95% of the samples", xlim=(0, 1), ylim=(len(bias) - 0.5, -0.5))
+    axes.grid(axis="x", alpha=0.4)
+    keys = [Line2D([], [], color="0.4", marker="o", markerfacecolor=face, lw=0) for face in ("0.4", "white")]
+    figure.legend(keys, ["On all pairs", "On the sample's test set"], loc="outside lower center", ncols=2)
     return figure
+
+
+def system_name(system: str) -> str:
+    """Return the printed name of a key such as "tfidf" or "tfidf_ds"."""
+    name = NAMES[system.removesuffix("_ds")]
+    return f"{name} with DS" if system.endswith("_ds") else name
 
 
 def estimates_figure(estimates: Mapping[str, Any], title: str, label: str, rows: str = "") -> Figure:
@@ -170,7 +215,5 @@ def links_figure(grids: Mapping[str, pd.DataFrame], title: str) -> Figure:
 
 
 def picture(figure: Figure) -> Image:
-    """A figure to `display` without saving it, as an exercise does."""
-    png = BytesIO()
-    figure.savefig(png, format="png")
-    return Image(png.getvalue(), alt=figure.get_suptitle())
+    """Return a figure to `display` without saving it, as an exercise does."""
+    return Image(as_png(figure), alt=figure.get_suptitle())
