@@ -89,7 +89,7 @@ def _tag(word: Word, after: str, before_past: bool) -> Tagged:
 _SURU = {"negative": "し", "stem": "し", "plain": "する", "past": "し", "potential": "でき"}
 _KURU = {"negative": "こ", "stem": "き", "plain": "くる", "past": "き", "potential": "こられ"}
 _LIKE = {"助動詞-タイ": "形容詞", "助動詞-ナイ": "形容詞", "助動詞-レル": "一段"}
-_WITHOUT_POTENTIAL = ("有る", "分かる", "出来る", "知る", "見える", "聞こえる", "要る", "得る")
+_WITHOUT_POTENTIAL = ("有る", "分かる", "出来る", "知る", "見える", "聞こえる", "要る")
 
 
 def conjugate(word: Word, form: str) -> str | None:

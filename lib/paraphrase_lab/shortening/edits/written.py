@@ -1,76 +1,177 @@
-"""The written table of closed-class Japanese rewrites. `written.txt` explains its own columns."""
+"""The written table of Japanese rewrites, and the word classes and conditions that its rows name."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from importlib.resources import files
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from paraphrase_lab.shortening.edits.sentence import Edit, Sentence
-from paraphrase_lab.text.inflection import conjugate
+from paraphrase_lab.text.inflection import conjugate, form_of
+from paraphrase_lab.text.words import Word
 
-_FORM = re.compile(r"\{(\w+)\}")
+Words = Sequence[Word]
+_HONORIFIC = re.compile("御|頂く|致す|申|存ずる|伺う|参る|承る|恐れ入る|恐縮|いらっしゃる|仰る|為さる|弊社|貴社")
+_QUESTION_WORD = re.compile("何|なに|なん|いつ|どこ|ど[ちれのんうな]|誰|だれ|いく[らつ]|なぜ")
+_PASSIVE_WITH_OBJECT = ("求める", "命ずる", "与える", "任せる", "尋ねる", "教える", "勧める", "訴える")
+_COMMA = Word("、", "、", "補助記号", "読点")  # Papers and official texts type it as ，
+_KANJI_PAIR = re.compile("[一-龥]{2}")
 
 
 class Row(NamedTuple):
     kind: str
     confidence: float
-    before: re.Pattern[str]
-    pattern: re.Pattern[str]
-    replacement: str
-    unless: re.Pattern[str]
+    after: str
+    long: str
+    next: str
+    short: str
+    condition: str
+    gloss: str
+    example: str
+    result: str
+    counter_example: str
 
 
 @cache
-def _table() -> tuple[list[Row], dict[str, str]]:
-    names: dict[str, str] = {}
-    table, kind = [], ""
+def written_table() -> list[Row]:
+    """Return the rows of `written.txt`, which explains their columns."""
+    rows = []
     for line in files(__package__).joinpath("written.txt").read_text(encoding="utf-8").splitlines():
-        line = re.sub("<([A-Z]+)>", lambda name: f"(?:{names[name[1]]})", line)
         if line.startswith("["):
-            kind = line.strip("[]")
-        elif " = " in line and not line.startswith("#"):
-            name, meaning = line.split(" = ")
-            names[name] = meaning
+            kind, confidence = line.strip("[]").rsplit(" ", 1)
         elif line and not line.startswith("#"):
-            confidence, before, pattern, replacement, unless = [*line.split(), "(?!)"][:5]
-            patterns = re.compile(f"(?:{before})(?:>[^_]*)?$"), re.compile(pattern)
-            table.append(Row(kind, float(confidence), *patterns, replacement.strip("-"), re.compile(unless)))
-    return table, names
+            cells = ["" if cell == "-" else cell for cell in line.split(" | ")]
+            rows.append(Row(kind, float(confidence), *cells))
+    return rows
 
 
-def has_register(sentence: Sentence, name: str) -> bool:
-    """Whether a sentence is FORMAL, SPOKEN or the like, as the table defines these."""
-    return bool(re.search(_table()[1][name], _divided(sentence)))
-
-
-def _divided(sentence: Sentence) -> str:
-    return "_".join(["", *(word.surface for word in sentence.words), ""])
-
-
-def written_edits(sentence: Sentence, skipped: set[str]) -> Iterator[Edit]:
-    """The match of each row, but for the kinds `skipped`. One that an exception forbids has confidence 0."""
-    words = sentence.words
-    starts = {start: index for index, start in enumerate(sentence.starts[:-1])}
-    following = {sentence.end(index): word.pos for index, word in enumerate([*words[1:], *words[-1:]])}
-    tags = [f"_{word.surface}/{word.pos}/{word.detail}/{word.form[:2]}" for word in words]
-    for row in (row for row in _table()[0] if row.kind not in skipped):
-        place, forbidden = 0, None
-        while match := row.pattern.search(sentence.text, place):
-            place, index = match.start() + 1, starts.get(match.start())
-            if index is None or match.end() not in following:
+def row_edits(sentence: Sentence, rows: Sequence[Row]) -> Iterator[Edit]:
+    """Yield an edit wherever one of the rows fits whole words of the sentence."""
+    words = [_COMMA if word.detail == "読点" else word for word in without_stop(sentence.words)]
+    text = "".join(word.surface for word in words)
+    offsets = accumulate((len(word.surface) for word in words), initial=0)
+    word_at = {offset: index for index, offset in enumerate(offsets)}
+    for row in rows:
+        for match in re.finditer(f"(?:{row.long})(?={row.next})", text):
+            if match.start() not in word_at or match.end() not in word_at:
                 continue
-            if not row.before.search(
-                "".join([*tags[max(index - 3, 0) : index], ">", following[match.end()]])
-            ):
+            first, end = word_at[match.start()], word_at[match.end()]
+            before, after = words[:first], words[end:]
+            if row.after not in word_classes(before) or not CONDITIONS[row.condition](before, after):
                 continue
-            start, replacement = match.start(), match.expand(row.replacement)
-            if form := _FORM.match(replacement):
-                if (inflected := conjugate(words[index - 1], form[1])) is None:
+            short = match.expand(row.short)
+            if form := re.match(r"\{(\w+)\}", short):
+                if (inflected := conjugate(before[-1], form[1])) is None:
                     continue
-                start, replacement = sentence.starts[index - 1], inflected + replacement[form.end() :]
-            if forbidden is None:
-                forbidden = bool(row.unless.search(_divided(sentence)))
-            if forbidden or row.confidence:
-                confidence = 0 if forbidden else row.confidence
-                yield Edit(start, match.end(), replacement, confidence, f"written table: {row.kind}")
+                short = inflected + short[form.end() :]
+                first -= 1
+            yield sentence.edit(first, end, short, row.confidence, f"written table: {row.gloss}")
+
+
+def without_stop(words: Words) -> Words:
+    """Return the words before the closing mark. A sentence that trails off keeps its dots."""
+    if words and words[-1].surface in ("。", ".", "!", "?"):
+        return words[:-1]
+    return words
+
+
+def is_honorific(word: Word) -> bool:
+    """Return whether the word is respectful or humble, beyond the politeness of です and ます."""
+    if word.pos == "接尾辞":
+        return word.lemma == "様"
+    return bool(_HONORIFIC.match(word.lemma)) or word.surface == "おり"
+
+
+def word_classes(before: Words) -> set[str]:
+    """Return the classes, as the column `after` names them, of the last of these words."""
+    if not before:
+        return {"any", "start"}
+    word = before[-1]
+    verbal = word.pos == "動詞" or word.lemma in ("れる", "られる", "せる", "させる", "てる")
+    polite = any(each.lemma in ("です", "ます") for each in before[-2:])
+    tests = {
+        "any": True,
+        "noun": word.pos in ("名詞", "代名詞", "形状詞", "接尾辞") and word.detail != "助動詞語幹",
+        "name": word.detail == "固有名詞",
+        "humble": len(before) > 1 and before[-2].lemma == "御",  # ご用意, お断り
+        "verb": word.pos == "動詞" and form_of(word) == "plain",
+        "stem": verbal and form_of(word) == "stem",
+        "te": word.lemma == "て",
+        "plain": form_of(word) == "plain" and word.lemma != "だ" and not polite,  # 書く, 書いた, 高い
+        "polite": word.pos == "助動詞" and polite,
+    }
+    return {name for name, holds in tests.items() if holds}
+
+
+def _alone(before: Words, after: Words) -> bool:
+    """The verb is not the last of a list, whose other members would be left hanging."""
+    listed = any(a.lemma == "事" and b.surface in ("や", "と", "も", "、") for a, b in pairwise(before))
+    return not listed and all(word.lemma != "たり" for word in before)
+
+
+def _able(before: Words, after: Words) -> bool:
+    """The potential form says the same, and will not be read as a passive."""
+    verb = before[-1]
+    previous = before[-2] if len(before) > 1 else verb
+    if verb.lemma in ("遣る", "居る") or not _alone(before, after):  # やることができた: "work came up"
+        return False
+    if verb.lemma == "為る":  # をできる and とできる are not idiomatic.
+        noun = previous.pos == "名詞" and len(previous.surface) > 1
+        return noun or previous.surface == "に" or previous.pos in ("接尾辞", "形容詞")
+    if "一段" not in verb.conjugation:
+        return True
+    # These verbs' potential is also their passive: 用いられる is "is used", and と見られる "is believed".
+    if previous.surface == "と" or verb.lemma in _PASSIVE_WITH_OBJECT:
+        return False
+    return verb.lemma == "見る" or any(word.surface == "を" for word in _clause(before))
+
+
+def _everyday(before: Words, after: Words) -> bool:
+    """The rest of the sentence has no honorific, and is no apology."""
+    return not any(map(is_honorific, [*before, *after])) and before[-1].lemma != "済む"
+
+
+def _request(before: Words, after: Words) -> bool:
+    """An everyday request, and no question about when, by whom or on what terms a thing can be had."""
+    asks = any(_QUESTION_WORD.match(word.surface) for word in before)
+    has_terms = any(word.surface in ("は", "も", "ば", "たら", "だら", "なら", "場合") for word in before)
+    has_agent = any(word.surface in ("に", "から", "で", "が") and word.lemma != "て" for word in _clause(before))
+    return _everyday(before, after) and not (asks or has_terms or has_agent)
+
+
+def _unmodified(before: Words, after: Words) -> bool:
+    """A noun of two kanji that nothing describes, so that it can become a verb."""
+    earlier = [word for word in before[:-1] if word.surface != "、"]
+    free = not earlier or earlier[-1].surface in ("に", "で", "は", "て", "から", "ら", "たら", "必ず")
+    return free and bool(_KANJI_PAIR.fullmatch(before[-1].surface))
+
+
+def _discussed(before: Words, after: Words) -> bool:
+    """Such a noun, straight after its topic: について, "about"."""
+    topic = "".join(word.surface for word in before[-5:-1]).removesuffix("、")
+    return topic.endswith(("について", "に関して")) and _unmodified(before, after)
+
+
+def _approximate(before: Words, after: Words) -> bool:
+    """A number and its unit that already have 約, "about"."""
+    return len(before) > 2 and before[-3].surface in ("約", "およそ") and before[-2].detail == "数詞"
+
+
+def _clause(before: Words) -> Words:
+    commas = [index for index, word in enumerate(before) if word.surface == "、"]
+    return before[commas[-1] + 1 :] if commas else before
+
+
+CONDITIONS: dict[str, Callable[[Words, Words], bool]] = {
+    "": lambda before, after: True,
+    "able": _able,
+    "alone": _alone,
+    "approximate": _approximate,
+    "discussed": _discussed,
+    "everyday": _everyday,
+    "listing": lambda before, after: any(word.surface == "や" for word in _clause(before)),
+    "no object": lambda before, after: all(word.surface != "を" for word in _clause(before)),
+    "request": _request,
+    "unmodified": _unmodified,
+}
