@@ -1,18 +1,31 @@
 import json
 import pickle
+import re
 from dataclasses import replace
 from itertools import pairwise
+from pathlib import Path
 
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from paraphrase_lab import InputError
-from paraphrase_lab.shortening.edits import Edit, EditModel, train_edits
-from paraphrase_lab.shortening.edits.sentence import apply_edits, compose
+from paraphrase_lab import InputError, Shortener
+from paraphrase_lab.shortening.edits import EditModel, train_edits
+from paraphrase_lab.shortening.edits.evidence import Evidence
+from paraphrase_lab.shortening.edits.japanese import LESS_POLITE
+from paraphrase_lab.shortening.edits.sentence import Edit, apply_edits, compose, read
+from paraphrase_lab.shortening.edits.written import row_edits, written_table
 from paraphrase_lab.text.inflection import conjugate
 from paraphrase_lab.text.words import analyse
+
+TESTS = Path(__file__).parent
+TABLE_ALONE = EditModel("ja", Evidence({}, {}), 0.45)
+REPORTED = [
+    line.split("\t")
+    for file in sorted((TESTS / "inputs" / "japanese").glob("*.tsv"))
+    for line in file.read_text(encoding="utf-8").splitlines()
+]
 
 
 def groups_of(*groups):
@@ -60,9 +73,9 @@ def test_a_learned_ending_is_inflected_on_unseen_verbs():
     assert model.shorten("海で泳ぐんです。") == "海で泳ぎます。"
     assert model.shorten("友達が来るんです。") == "友達が来ます。"
     assert model.edits("駅で待つんです。") == [
-        Edit(2, 7, "待ちます", pytest.approx(4 / 6), "ending, in 4 of 4 groups")
+        Edit(2, 7, "待ちます", pytest.approx(4 / 6), "learned from 4 of 4 groups")
     ]
-    assert model.table().iloc[0].tolist()[:5] == ["ending", "<verb plain>んです", "<verb stem>ます", 4, 4]
+    assert model.table().iloc[0].tolist()[:4] == ["<verb plain>んです", "<verb stem>ます", 4, 4]
     assert replace(model, learned=False).edits("駅で待つんです。") == []
 
 
@@ -84,48 +97,115 @@ def test_two_groups_are_too_few_however_many_sentences_they_hold():
         ("毎日{1}ます。", "毎日{0}。"),
         ("駅で{1}ます。", "{1}ます。"),
         ("まだ{1}ます。", "{1}ます。"),
+        ("少し{1}ます。", "{1}ます。"),
+        ("しかし、{1}ます。", "{1}ます。"),
+        ("私は{1}ます。", "{1}ます。"),
+        ("{0}んですか。", "{1}ますか。"),
+        ("{0}んですけど。", "{1}ます。"),
+        ("{0}のです。", "{0}んです。"),
     ],
 )
 def test_groups_cannot_teach_the_loss_of_negation_tense_question_politeness_or_a_fact(long, short):
     assert taught(long, short, VERBS).table().empty
 
 
-def test_an_omission_is_learned_and_bound_by_the_written_exceptions():
-    model = taught("私は毎日{1}ました。", "毎日{0}よ。", VERBS)  # The pairs differ in their endings too.
-    assert model.shorten("僕は駅に着きました。") == "駅に着きました。"
-    assert model.edits("僕は駅に着いたが、彼は着かなかった。") == []
+@pytest.mark.parametrize(("long", "short"), [("おります", "います"), ("います", "ます")])
+def test_groups_cannot_teach_a_lost_honorific_or_a_contraction(long, short):
+    verbs = [("見て",), ("待って",), ("探して",), ("書いて",)]
+    assert taught(f"{{0}}{long}。", f"{{0}}{short}。", verbs).table().empty
+
+
+@pytest.mark.parametrize("row", written_table(), ids=lambda row: row.example)
+def test_each_row_rewrites_its_example_and_leaves_its_counter_example(row):
+    style = "plain" if row.kind in LESS_POLITE else "keep"
+    made = list(row_edits(read(row.example, "ja"), [row]))
+    assert apply_edits(row.example, made).replace("？。", "？") == row.result
+    assert not list(row_edits(read(row.counter_example, "ja"), [row]))
+    assert len(row.result) <= len(row.example)
+    if style == "keep":
+        assert TABLE_ALONE.shorten(row.example) == row.result
+    else:
+        assert (
+            TABLE_ALONE.shorten(row.example) == row.example != TABLE_ALONE.shorten(row.example, style=style)
+        )
+
+
+def test_the_table_is_short_enough_to_check():
+    assert len(written_table()) <= 100
+
+
+@pytest.fixture(scope="module")
+def stored():
+    """Its file holds omissions, such as 少し and 私は, that training now refuses."""
+    return Shortener.load(TESTS / "formats" / "shortener-2-edits-ja.npz").model
+
+
+@pytest.mark.parametrize(("source", "pattern"), REPORTED)
+def test_reported_faults_are_gone_from_new_and_stored_models(model, stored, source, pattern):
+    for each in (model, stored):
+        assert re.search(pattern, each.shorten(source, bar=0))
+
+
+def test_a_stored_model_keeps_only_its_safe_edits(stored):
+    assert stored.shorten("実は、私は鍵をなくしたんです。") == "実は、私は鍵をなくしました。"
 
 
 @pytest.mark.parametrize(
     ("source", "expected"),
     [
-        ("恐れ入りますが、窓を閉めてみていただけますか？", "窓を閉めてください。"),
+        ("恐れ入りますが、窓を閉めていただけますでしょうか？", "恐れ入りますが、窓を閉めていただけますか？"),
         ("迎えに来ていただくことは可能でしょうか？", "迎えに来ていただけますか？"),
-        ("たぶん泳ぐことはできないと思います。", "泳げないと思います。"),
-        ("鍵をなくしてしまったんです。地図はございますか。", "鍵をなくしました。地図はありますか。"),
-        ("「来ていただけますか」と頼んだんです。", "「来ていただけますか」と頼みました。"),
-        ("　Ｂ２の ﾄﾞｱを開けていただけますか。 ", "　Ｂ２の ﾄﾞｱを開けてください。 "),
+        ("窓を閉めてもらえますか？", "窓を閉めてください。"),
+        ("たぶん泳ぐことはできないと思います。", "たぶん泳げないと思います。"),
+        ("「泳ぐことができる」と言うことができます。", "「泳ぐことができる」と言えます。"),
+        ("　Ｂ棟の ﾄﾞｱを開けていただけますか。 ", "　Ｂ棟の ﾄﾞｱを開けてください。 "),
+        ("①は，１．５倍に拡大することができ，便利だ．", "①は，１．５倍に拡大でき，便利だ．"),
     ],
 )
-def test_rewrites_chain_and_leave_the_rest_as_typed(model, source, expected):
+def test_what_is_not_rewritten_stays_as_typed(model, source, expected):
     assert model.shorten(source) == expected
 
 
 @pytest.mark.parametrize(
     "source",
     [
-        "いつ届けてもらえますか。",
-        "先生に見てもらえますか。",
         "さっき払ったんですけど。",
+        "行かないんですか。",
         "返品した場合、送料を返してもらえますか。",
-        "少女は窓辺にたたずんでいた。",
-        "さあ、出かけるよ。",
-        "すみません、遅れました。",
+        "恐れ入りますが、ご確認していただけますか。",
+        "説明を求めることができる。",
+        "触媒として用いることができる。",
+        "儀礼と見ることができる。",
+        "『看板に「危険」とあり、渡ることができない』と言う。",
+        "「危険」とあり、渡ることができません」と言った。",
+        "彼は「まず休む。それから歩くことができる",
+        "`歩くことができる`と入力する。",
+        "https://example.org/?歩くことができる を開く。",
+        "C:\\資料\\歩くことができる を開く。",
+        "歩くことができる.txtを開く。",
+        "行くことが出来（でき）ます。",
+        "歩くことができるという表現は長い。",
+        "ｻﾎﾞることができます。",
+        "歩く ことが できます。",
         "",
     ],
 )
-def test_what_only_looks_like_a_rewrite_is_left_alone(model, source):
-    assert model.edits(source) == []
+def test_what_is_protected_or_only_looks_like_a_rewrite_is_left_alone(model, source):
+    assert model.edits(source, bar=0) == []
+
+
+@pytest.mark.parametrize(
+    ("source", "bar", "reason"),
+    [
+        ("歩くことができる。", 0.45, "^$"),
+        ("歩くことができる。", 1, "below the threshold"),
+        ("「歩くことができる」と言う。", 0.45, "a quotation"),
+        ("歩きます。", 0.45, "style='plain'"),
+        ("歩く。", 0.45, "No edit"),
+    ],
+)
+def test_an_unchanged_sentence_has_its_reason(source, bar, reason):
+    assert re.search(reason, TABLE_ALONE.why_unchanged(source, bar=bar))
 
 
 def test_plain_style_drops_politeness_from_a_whole_sentence_or_not_at_all(model):
@@ -133,6 +213,7 @@ def test_plain_style_drops_politeness_from_a_whole_sentence_or_not_at_all(model)
     assert model.shorten("駅まで歩きました。", style="plain") == "駅まで歩いた。"
     assert model.shorten("駅まで歩きますか。", style="plain") == "駅まで歩く？"
     assert model.shorten("近いですから、歩きましょう。", style="plain") == "近いですから、歩きましょう。"
+    assert model.shorten("すみませんが、窓を開けていただけますか。", style="plain") == "窓を開けて。"
     with pytest.raises(InputError, match="style"):
         model.edits("駅まで歩きました。", style="rude")
 
@@ -148,6 +229,39 @@ def test_other_languages_are_cut_from_the_typed_text_with_the_capital_restored()
     assert model.shorten("Eu escrevo  em São Paulo!") == "Escrevo  em São Paulo!"
     assert model.shorten("Hoje, eu escrevo.") == "Hoje, escrevo."
     assert model.edits("Ela é mais alta do que eu.") == []
+
+
+@pytest.mark.parametrize(
+    "source", ['Ele disse "eu canto bem".', "Abra `eu canto` agora.", "O filme Eu canto."]
+)
+def test_other_languages_protect_quotations_code_and_names(source):
+    assert taught("eu {0} bem.", "{0} bem.", PORTUGUESE, "pt").edits(source, bar=0) == []
+
+
+def test_english_loses_no_content_and_keeps_its_register():
+    things = [(word,) for word in "tea jam milk rice soup bread".split()]
+    for word in ("very", "Libyan", "not"):
+        assert taught(f"It is {word} good {{0}}.", "It is good {0}.", things, "en").table().empty
+    model = taught("I would like {0}.", "I'd like {0}.", things, "en")
+    assert model.shorten("I would like cake.") == "I would like cake."
+    assert model.shorten("I would like cake.", style="plain") == "I'd like cake."
+
+
+def test_a_shortener_explains_ranks_steers_and_saves_its_edits(small_groups, tmp_path):
+    shortener = Shortener.train(small_groups, method="edits")
+    source = "駅まで歩くことができるので、窓を開けてもらえますか。"
+    output = "駅まで歩けるので、窓を開けてください。"
+    assert shortener.shorten([source]) == [output]
+    assert shortener.shorten([source], compression=0) == [source]
+    assert shortener.nbest(source)["text"].tolist()[::3] == [output, source]
+    made = shortener.explain(source).query("action != 'kept'")
+    assert made["output"].tolist() == ["歩ける", "ください"]
+    assert made["reason"].str.startswith("written table").all()
+    shortener.save(tmp_path / "edits.npz")
+    assert Shortener.load(tmp_path / "edits.npz").model == shortener.model
+    english = json.loads((TESTS / "formats" / "shortener-2.json").read_text(encoding="utf-8"))
+    stored = Shortener.load(TESTS / "formats" / "shortener-2-edits.npz")
+    assert stored.shorten(english["sources"]) == english["edits"]
 
 
 def test_a_context_that_groups_refuse_lowers_the_confidence():

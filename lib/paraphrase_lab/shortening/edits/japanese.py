@@ -8,7 +8,15 @@ from unicodedata import normalize
 
 from paraphrase_lab.shortening.edits.evidence import MOST_RIVALS, Evidence, tabulate
 from paraphrase_lab.shortening.edits.protected import protected_places, verbatim_places
-from paraphrase_lab.shortening.edits.sentence import Edit, Sentence, apply_edits, choose, compose, read, saving
+from paraphrase_lab.shortening.edits.sentence import (
+    Edit,
+    Sentence,
+    apply_edits,
+    choose,
+    compose,
+    read,
+    saving,
+)
 from paraphrase_lab.shortening.edits.written import is_honorific, row_edits, without_stop, written_table
 from paraphrase_lab.text.inflection import conjugate, form_of
 from paraphrase_lab.text.words import Word, analyse
@@ -170,7 +178,7 @@ def _is_normal(typed: str) -> bool:
 
 
 def _with_stop(text: str, edit: Edit) -> Edit:
-    """Return the edit with the closing mark that it needs: a question can become a request, or lose its か."""
+    """Return the edit with the closing mark that suits it. A question may have become a request."""
     stop = text[edit.end : edit.end + 1]
     if edit.replacement.endswith("？") and stop in ("?", "？"):
         return edit._replace(replacement=edit.replacement.removesuffix("？"))

@@ -9,7 +9,7 @@ from paraphrase_lab.errors import require_choice
 from paraphrase_lab.finch import members
 from paraphrase_lab.shortening.edits.evidence import Evidence
 from paraphrase_lab.shortening.edits.japanese import Japanese
-from paraphrase_lab.shortening.edits.protected import PROTECTED
+from paraphrase_lab.shortening.edits.protected import PROTECTED, protected_places
 from paraphrase_lab.shortening.edits.sentence import Edit, apply_edits, read
 from paraphrase_lab.shortening.edits.word_level import WordLevel
 
@@ -41,14 +41,17 @@ class EditModel:
             return ""
         if self.edits(text, bar=0, style=style):
             return "An edit fits, but its confidence is below the threshold for this compression."
-        if any(_strategy(self.language).candidates(read(text, self.language), self.evidence)):
-            return f"The only edit that fits would touch {PROTECTED}."
+        sentence = read(text, self.language)
+        protected = protected_places(sentence)
+        for edit in _strategy(self.language).candidates(sentence, self.evidence):
+            if not protected.isdisjoint(range(edit.start, edit.end)):
+                return f"An edit fits, but it would touch {PROTECTED}."
         if self.edits(text, bar=bar, style="plain"):
-            return "The only edits that fit would drop politeness, which style='plain' allows."
+            return "The only edits that fit would change the register, which style='plain' allows."
         return "No edit that the system knows fits this sentence, so it is left alone."
 
     def table(self) -> pd.DataFrame:
-        """Return the learned edits: `support` of the `groups` that had the chance allow `short` for `long`."""
+        """Return the learned edits: `support` of the `groups` that could show an edit do show it."""
         seen, allowed = self.evidence
         rows = [
             (long, short, counts[""], seen[long][""], self.evidence.confidence(long, short))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from paraphrase_lab.shortening.edits.sentence import Sentence
 
 PROTECTED = "a quotation, a name, a number, an address, code, a word with ruby or a word that is spoken about"
-_CLOSING = dict(zip("「『｢„“‘«〈《【〝\"＂`", "」』｣“”’»〉》】〟\"＂`", strict=True))
+_CLOSING = dict(zip('「『｢„“‘«〈《【〝"＂`', '」』｣“”’»〉》】〟"＂`', strict=True))
 _PHRASE = re.compile(r"[^\s、。]+")
 _ADDRESS_OR_CODE = re.compile(r"[/\\¥@_={}<>|／＼＠]|[^.．][.．][A-Za-zａ-ｚ]|\(\)")
 _PATTERNS = (

@@ -1,5 +1,6 @@
 """Edits with no tagger: spans of up to three words, learned from minimal pairs."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,6 +13,9 @@ from paraphrase_lab.text.words import analyse, tokenizer
 
 Words = tuple[str, ...]
 _LONGEST = 3
+# All that an edit of English may drop or add, with their contractions. Other languages have no such list.
+_COURTESY = {"please", "excuse", "me", "kindly", "thanks"}
+_FUNCTION_WORDS = set("i you we it there what am is are do does not can could will would , possibly".split())
 
 
 @dataclass(frozen=True)
@@ -30,9 +34,12 @@ class WordLevel:
         return evidence.only(lambda long, short: short in ("", _best_substitute(evidence, long)))
 
     def is_safe(self, long: str, short: str) -> bool:
-        """Return whether the edit keeps the negations, and all punctuation but a dropped phrase's comma."""
+        """Return whether the edit keeps negations, English content, and marks but a dropped comma."""
         before, after = analyse(long, language=self.language), analyse(short, language=self.language)
         if sum(word.is_negation for word in before) != sum(word.is_negation for word in after):
+            return False
+        changed = {word for word in set(long.split()) ^ set(short.split()) if "'" not in word}
+        if self.language == "en" and not changed <= _FUNCTION_WORDS | _COURTESY:
             return False
         marks = [word.surface for word in before if word.pos == "mark"]
         if marks == [","] and long != "," and not short:
@@ -40,13 +47,15 @@ class WordLevel:
         return marks == [word.surface for word in after if word.pos == "mark"]
 
     def edits(self, text: str, evidence: Evidence, bar: float, style: str, written: bool) -> list[Edit]:
-        """Return the most confident edits that reach `bar`. There is no written table, and so no style."""
+        """Return the most confident edits that reach `bar`. There is no written table."""
         sentence = read(text, self.language)
         protected = protected_places(sentence)
         for start, end in sentence.spans:
             if text[start].isupper() and end - start > 1 and not _opens_sentence(text, start):
                 protected.update(range(start, end))  # A name
         candidates = [edit for edit in self.candidates(sentence, evidence) if edit.confidence >= bar]
+        if self.language == "en" and style == "keep":
+            candidates = [edit for edit in candidates if _keeps_english_register(text, edit)]
         candidates.sort(key=lambda edit: -edit.confidence)
         # The words on either side are an edit's evidence, so they must stay.
         return [_with_spacing(text, edit) for edit in choose(candidates, protected, margin=2)]
@@ -103,6 +112,14 @@ def _best_substitute(evidence: Evidence, long: str) -> str:
         if short and counts[""] > LEAST_GROUPS
     }
     return max(scores, key=lambda short: (scores[short], short), default="")
+
+
+def _keeps_english_register(text: str, edit: Edit) -> bool:
+    """It brings no first contraction, and drops no courtesy. "Possibly" is padding only in a question."""
+    words = set(text[edit.start : edit.end].lower().split())
+    contracts = "'" in edit.replacement and not re.search(r"n't|'(m|re|ll|d|ve)\b", text)
+    hedges = "possibly" in words and not text.rstrip().endswith("?")
+    return not (contracts or hedges or words & _COURTESY)
 
 
 def _opens_sentence(text: str, place: int) -> bool:

@@ -12,7 +12,9 @@ from paraphrase_lab.text.inflection import conjugate, form_of
 from paraphrase_lab.text.words import Word
 
 Words = Sequence[Word]
-_HONORIFIC = re.compile("御|頂く|致す|申|存ずる|伺う|参る|承る|恐れ入る|恐縮|いらっしゃる|仰る|為さる|弊社|貴社")
+_HONORIFIC = re.compile(
+    "御|頂く|致す|申|存ずる|伺う|参る|承る|恐れ入る|恐縮|いらっしゃる|仰る|為さる|弊社|貴社"
+)
 _QUESTION_WORD = re.compile("何|なに|なん|いつ|どこ|ど[ちれのんうな]|誰|だれ|いく[らつ]|なぜ")
 _PASSIVE_WITH_OBJECT = ("求める", "命ずる", "与える", "任せる", "尋ねる", "教える", "勧める", "訴える")
 _COMMA = Word("、", "、", "補助記号", "読点")  # Papers and official texts type it as ，
@@ -48,7 +50,7 @@ def written_table() -> list[Row]:
 
 def row_edits(sentence: Sentence, rows: Sequence[Row]) -> Iterator[Edit]:
     """Yield an edit wherever one of the rows fits whole words of the sentence."""
-    words = [_COMMA if word.detail == "読点" else word for word in without_stop(sentence.words)]
+    words = [_COMMA if word.surface == "," else word for word in without_stop(sentence.words)]
     text = "".join(word.surface for word in words)
     offsets = accumulate((len(word.surface) for word in words), initial=0)
     word_at = {offset: index for index, offset in enumerate(offsets)}
@@ -120,7 +122,7 @@ def _able(before: Words, after: Words) -> bool:
         noun = previous.pos == "名詞" and len(previous.surface) > 1
         return noun or previous.surface == "に" or previous.pos in ("接尾辞", "形容詞")
     if "一段" not in verb.conjugation:
-        return True
+        return not verb.surface.endswith(("わす", "ばす", "ます"))  # 合わせる is a verb of its own.
     # These verbs' potential is also their passive: 用いられる is "is used", and と見られる "is believed".
     if previous.surface == "と" or verb.lemma in _PASSIVE_WITH_OBJECT:
         return False
@@ -136,7 +138,9 @@ def _request(before: Words, after: Words) -> bool:
     """An everyday request, and no question about when, by whom or on what terms a thing can be had."""
     asks = any(_QUESTION_WORD.match(word.surface) for word in before)
     has_terms = any(word.surface in ("は", "も", "ば", "たら", "だら", "なら", "場合") for word in before)
-    has_agent = any(word.surface in ("に", "から", "で", "が") and word.lemma != "て" for word in _clause(before))
+    has_agent = any(
+        word.surface in ("に", "から", "で", "が") and word.lemma != "て" for word in _clause(before)
+    )
     return _everyday(before, after) and not (asks or has_terms or has_agent)
 
 
@@ -166,12 +170,14 @@ def _clause(before: Words) -> Words:
 CONDITIONS: dict[str, Callable[[Words, Words], bool]] = {
     "": lambda before, after: True,
     "able": _able,
+    "action": lambda before, after: before[-1].lemma != "有る",
     "alone": _alone,
     "approximate": _approximate,
     "discussed": _discussed,
     "everyday": _everyday,
     "listing": lambda before, after: any(word.surface == "や" for word in _clause(before)),
     "no object": lambda before, after: all(word.surface != "を" for word in _clause(before)),
+    "no topic": lambda before, after: all(word.surface != "は" for word in before),
     "request": _request,
     "unmodified": _unmodified,
 }
