@@ -181,9 +181,10 @@ def test_a_sheet_with_any_entry_is_never_replaced(tmp_path, sheet, entry):
     assert sheet.read_bytes() == before
 
 
-def test_a_stray_file_is_reported_and_hides_nothing(tmp_path, sheet):
+@pytest.mark.parametrize("content", [b"PK\x03\x04 cut short", b""])
+def test_a_stray_file_is_reported_and_hides_nothing(tmp_path, sheet, content):
     fill(sheet)
-    (tmp_path / "broken.xlsx").write_bytes(b"PK\x03\x04 cut short")
+    (tmp_path / "broken.xlsx").write_bytes(content)
     result = collect(ITEMS, ADEQUACY, tmp_path)
     assert values(result) == TRUTH and len(result.problems) == 1 and "broken.xlsx" in result.problems[0]
 

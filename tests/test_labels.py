@@ -103,6 +103,8 @@ def test_labels_take_unsplit_documents_and_a_judge_named_once():
     pairs = pd.DataFrame({"document_a": "a", "sentence_a": [1, 2, 1, 2], "document_b": "b", "sentence_b": 1})
     labels = read_labels(pairs.assign(label="related", judge=["x", None, "y", None]), documents)
     assert labels["judge"].tolist() == ["x", "y", "x", "y"]
+    respelled = read_labels(pairs.assign(label="related", judge=["x", "X.", "y", "ｙ"]), documents)
+    assert respelled.equals(labels)
 
 
 RECUT = {"a": "Go on. We smoke .It is bad. Ban it.", "b": "Stop it."}

@@ -131,7 +131,10 @@ def _read_source(
         _require_links(table, shown, attrs, columns)
         table["label"] = "paraphrase"
     if "judge" in table and (table["judge"] != "").any():
-        table["judge"] = fill_down(table, "judge", shown)
+        judges = fill_down(table, "judge", shown)
+        # A capital, a wide letter or a final stop makes no second judge.
+        plain = judges.str.normalize("NFKC").str.casefold().str.rstrip(".")
+        table["judge"] = judges.groupby(plain).transform("first")
     else:
         table["judge"] = opened.name.stem if isinstance(opened, File) else "unnamed"
     return shown, table.reindex(columns=list(LAYOUT.headings), fill_value="")

@@ -51,6 +51,8 @@ def stored_answers(rows: Rows, file: str) -> list[Answer]:
 def read_answers(file: File, scale: Scale) -> tuple[list[Answer], list[str]]:
     """Return the rows of every tab of a sheet or a store, and a problem for each tab that is neither."""
     tabs = read_sheets(file)
+    if not tabs:
+        return [], [f"{file.shown} is empty; save the sheet again, or remove it."]
     answers, problems = [], []
     for title, rows in tabs.items():
         shown = f"{file.shown}, tab {title!r}" if len(tabs) > 1 else file.shown
