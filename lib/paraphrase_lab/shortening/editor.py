@@ -19,28 +19,41 @@ class Editor:
     dial, ends = "bar", (0.0, 1.0)  # The confidence that an edit needs, and its range
 
     def output(self, text: str, weights: Weights) -> str:
+        """Return `text` with the edits that reach the weight "bar"."""
         return self.model.shorten(text, bar=weights["bar"], style=self.style)
 
     def outputs(self, texts: Sequence[str]) -> Callable[[Weights], list[str]]:
+        """Return these texts' outputs as a function of the weights."""
         return lambda weights: [self.output(text, weights) for text in texts]
 
     def nbest(self, text: str, weights: Weights, unchanged: bool, n: int) -> pd.DataFrame:
-        """All the edits, then fewer. Each earns its confidence and pays the bar."""
+        """Return the output with all the edits, then with fewer. Each earns its confidence less the bar."""
         bar = weights["bar"]
         choices: list[list[Edit]] = [[]]
-        for edit in [] if unchanged else self.model.edits(text, bar=bar, style=self.style):
+        for edit in self._edits(text, weights, unchanged):
             choices = [[*chosen, edit] for chosen in choices] + choices
-            choices = sorted(choices, key=lambda chosen: -sum(each.confidence - bar for each in chosen))[:n]
-        rows = [(apply_edits(text, c), sum(edit.confidence for edit in c), -bar * len(c)) for c in choices]
+            choices.sort(key=lambda chosen: -sum(each.confidence - bar for each in chosen))
+            choices = choices[:n]
+        rows = [
+            (apply_edits(text, chosen), sum(edit.confidence for edit in chosen), -bar * len(chosen))
+            for chosen in choices
+        ]
         table = pd.DataFrame(rows, columns=["text", "confidence", "bar"])
         table.insert(1, "score", table["confidence"] + table["bar"])
         return table.drop_duplicates("text", ignore_index=True)
 
     def explain(self, text: str, weights: Weights, unchanged: bool) -> pd.DataFrame:
-        edits = [] if unchanged else self.model.edits(text, bar=weights["bar"], style=self.style)
-        words, pieces, place = tokenizer(self.model.language), [], 0
-        for edit in [*edits, Edit(len(text), len(text), "", 0.0, "")]:
-            kept, place = words(text[place : edit.start]), edit.end
-            before, after = words(text[edit.start : edit.end]), words(edit.replacement)
-            pieces += [(kept, kept, ""), (before, after, edit.reason)]
+        """Return a row for each edit, with its reason, and for each run of words between the edits."""
+        words = tokenizer(self.model.language)
+        pieces, place = [], 0
+        for edit in self._edits(text, weights, unchanged):
+            kept = words(text[place : edit.start])
+            pieces.append((kept, kept, ""))
+            pieces.append((words(text[edit.start : edit.end]), words(edit.replacement), edit.reason))
+            place = edit.end
+        rest = words(text[place:])
+        pieces.append((rest, rest, ""))
         return explanation((piece for piece in pieces if piece[0] or piece[1]), "reason")
+
+    def _edits(self, text: str, weights: Weights, unchanged: bool) -> list[Edit]:
+        return [] if unchanged else self.model.edits(text, bar=weights["bar"], style=self.style)

@@ -1,6 +1,6 @@
 """The edit model: it makes the edits whose confidence reaches a threshold, and leaves the rest as typed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -68,7 +68,7 @@ class EditModel:
     def from_json(cls, stored: dict[str, Any]) -> "EditModel":
         """Return the stored model, without any edit that training would refuse."""
         evidence = Evidence(**stored["evidence"]).only(_strategy(stored["language"]).is_safe)
-        return cls(**stored | {"evidence": evidence})
+        return replace(cls(**stored), evidence=evidence)
 
 
 def train_edits(groups: pd.DataFrame, language: str) -> EditModel:
