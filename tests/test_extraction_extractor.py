@@ -10,9 +10,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from paraphrase_lab import Extractor, InputError, StructureModel, read_documents, read_labels, similarity
+from paraphrase_lab import (
+    Extractor,
+    InputError,
+    StructureModel,
+    read_documents,
+    read_labels,
+    similarity,
+)
 from paraphrase_lab.extraction.candidates import PAIR, Candidates
-from paraphrase_lab.files import resource
+from paraphrase_lab.extraction.extractor import vouched_threshold
 from paraphrase_lab.wang import MEASURES
 
 SAVED = Path(__file__).parent / "formats"
@@ -78,7 +85,7 @@ def test_blocks_cover_each_candidate_once(layout, size, whole):
 @pytest.mark.parametrize("structure", ["none", "density", "ratio"])
 def test_a_score_is_equation_2(essays, structure):
     documents, labels, _ = essays
-    labels = labels[labels.judge == labels.judge.min()]
+    labels = labels[(labels.judge == labels.judge.min()) & (labels.half != "test")]
     table = documents.set_index(["document", "sentence"])
     a, b = (table.loc[pd.MultiIndex.from_frame(labels[names])] for names in (PAIR[:2], PAIR[2:]))
     rd = np.abs(a.position.to_numpy() - b.position.to_numpy())
@@ -211,11 +218,52 @@ def test_files_of_format_1_still_open():
     assert combined.score(documents, found)[0] == pytest.approx(1 / (1 + np.exp(1 - 3 * (5 / 6 + 3 / 4) / 2)))
 
 
-def test_the_shipped_extractor_is_what_its_script_trains(essays):
-    shipped = Extractor.load(resource("data", "essays-extractor.npz"))
-    trained = Extractor.train(*essays[:2], measure="matrix_jcn")
-    assert (shipped.measure, shipped.threshold) == (trained.measure, pytest.approx(trained.threshold))
-    assert np.allclose(shipped.curve.distances, trained.curve.distances)
+def test_a_sample_keeps_no_more_than_its_labels_vouch_for(essays):
+    documents, labels, _ = essays
+    found = Extractor.train(documents, labels).extract(documents)
+    vouching = found.merge(labels[labels.half != "test"].drop_duplicates(PAIR), on=PAIR)
+    assert 200 <= len(found) <= 50 * len(vouching)
+
+
+def test_a_label_stands_for_the_candidates_above_it():
+    rows = np.arange(2000)
+    ranking = rows, rows, 1 - rows / 2000
+    # Thirty matches at the top, and three misses that stand for far more pairs
+    labelled = np.array([*range(30), 400, 800, 1200])
+    assert vouched_threshold(ranking, labelled, labelled, labelled < 30) == 1 - 29 / 2000
+    # Five matches out of five could be luck, and six hardly: 0.5 ** 6 < 0.025.
+    assert vouched_threshold(ranking, rows[:5], rows[:5], np.ones(5, bool)) is None
+    assert vouched_threshold(ranking, rows[:6], rows[:6], np.ones(6, bool)) == 1 - 5 / 2000
+    assert vouched_threshold(ranking, rows[99::100], rows[99::100], np.ones(20, bool)) is None
+
+
+def test_labels_that_vouch_for_nothing_ask_for_top(tmp_path):
+    documents, labels = stories()
+    Extractor.train(documents, labels[:12]).save(tmp_path / "model")
+    for model in (Extractor.load(tmp_path / "model"), Extractor.load(SAVED / "extractor-3.npz")):
+        with pytest.raises(InputError, match="vouch for no threshold.*top="):
+            model.extract(documents)
+        assert len(model.extract(documents, top=7)) == 7
+
+
+def test_rows_marked_test_are_not_learned_from():
+    documents, labels = stories(ordered=False)
+    marked = labels.assign(half=np.where(labels.document_a < "a5", "development", "test"))
+    whole, half = (Extractor.train(documents, each) for each in (marked, labels[labels.document_a < "a5"]))
+    assert whole.threshold == half.threshold and (whole.curve.distances == half.curve.distances).all()
+
+
+@pytest.mark.parametrize("measure", ["tfidf", "combined"])
+def test_a_model_keeps_its_language(measure, tmp_path):
+    texts = ["大きな地震が発生した。住民は学校へ避難した。", "大きな地震があった。住民は学校へ逃げた。"]
+    documents = read_documents(pd.DataFrame({"document": ["a", "b"], "text": texts}), language="ja")
+    rows = [("a", i, "b", j, "related" if i == j else "unrelated") for i in (1, 2) for j in (1, 2)]
+    labels = pd.DataFrame(rows, columns=[*PAIR, "label"])
+    Extractor.train(documents, labels, measure=measure, structure="none", language="ja").save(tmp_path / "ja")
+    found = Extractor.load(tmp_path / "ja").extract(documents)
+    assert len(found) == 2 and found.sentence_a.equals(found.sentence_b)
+    with pytest.raises(InputError, match="language"):
+        Extractor.train(documents, labels, measure=measure)
 
 
 def test_bad_arguments_are_named():
@@ -227,6 +275,7 @@ def test_bad_arguments_are_named():
         "accept": lambda: Extractor.train(documents, labels, accept=()),
         "'yes'": lambda: Extractor.train(documents, labels.assign(label="yes")),
         "label more": lambda: Extractor.train(documents, labels.assign(label="unrelated")),
+        "labelled unrelated": lambda: Extractor.train(documents, labels[labels.label == "related"]),
         "read_documents": lambda: model.extract("essays"),
         "score_threshold": lambda: model.extract(documents, score_threshold="high"),
         "top is 0": lambda: model.extract(documents, top=0),

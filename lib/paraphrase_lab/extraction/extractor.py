@@ -10,22 +10,27 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
+from scipy import stats
 
 from paraphrase_lab import wang
-from paraphrase_lab.errors import InputError, require_choice
+from paraphrase_lab.errors import InputError, TooSmall, require_choice
 from paraphrase_lab.extraction.candidates import BLOCK_SIZE, Candidates, Leaders, Ranking, check_top
 from paraphrase_lab.extraction.combined import Combined, fit_combined
-from paraphrase_lab.extraction.features import ALL_ORDER_FEATURES, encode_documents, pair_features
-from paraphrase_lab.extraction.gold import settled_pairs
-from paraphrase_lab.extraction.similarity import ALL_MEASURES, Measure, encode
+from paraphrase_lab.extraction.features import ALL_ORDER_FEATURES, Documents, encode_documents, pair_features
+from paraphrase_lab.extraction.gold import covers_whole_documents, settled_pairs
+from paraphrase_lab.extraction.similarity import ALL_MEASURES, Encoded, Measure, encode
 from paraphrase_lab.extraction.structure import GRID, STRUCTURES, StructureModel, check_bandwidth, fit_curve
 from paraphrase_lab.files import load_model, save_model
 from paraphrase_lab.progress import progress
-from paraphrase_lab.wang import LABELS, MEASURES, TEST_SETS, best_threshold, relative_distance
+from paraphrase_lab.text.words import check_language, require_language
 
-FORMAT = 2  # The same as 1, with more measures. A model that fits 1 is saved as 1.
+FORMAT = 3  # 2 added measures to 1. 3 adds the language, and may have no threshold.
 COMBINED = ("combined", "combined_minilm")
 MAX_PAIRS = 20_000_000  # A table of so many takes about 3 GB to build.
+LEAST_PRECISION = 0.5
+CANDIDATES_PER_LABEL = (
+    50  # A thinner sample, picked by the systems, is too unlike the pairs that it stands for.
+)
 
 
 @dataclass(frozen=True)
@@ -34,9 +39,10 @@ class Extractor:
 
     measure: Measure
     structure: str
-    threshold: float
+    threshold: float | None
     curve: StructureModel | None = None
     combined: Combined | None = None
+    language: str = "en"
 
     @classmethod
     def train(
@@ -46,10 +52,16 @@ class Extractor:
         *,
         measure: Measure = "tfidf",
         structure: str = "density",
-        accept: Sequence[str] = TEST_SETS["T1"],
-        bandwidth: float = 0.1,
+        accept: Sequence[str] = wang.TEST_SETS["T1"],
+        bandwidth: float = wang.BANDWIDTH,
+        language: str = "en",
     ) -> "Extractor":
-        """Learn from all of `labels`: keep test pairs out of them. The threshold is the one with the best F1.
+        """Return an extractor that has learned its curve and threshold from the labels not marked as test.
+
+        Where the labels cover whole documents, the threshold is the one with the best F1. A sample says
+        little about the candidates that it left out. There the threshold goes only as low as the labels can
+        vouch for: at least half of the pairs kept must be matches, with 95% confidence. That takes a pass
+        over all the candidates. If the labels vouch for no threshold, `threshold` is None.
 
         A combined model learns its own use of order in place of the curve, unless `structure` is "none".
         """
@@ -58,34 +70,41 @@ class Extractor:
         require_choice("structure", structure, STRUCTURES)
         check_bandwidth(bandwidth)
         accept = [accept] if isinstance(accept, str) else list(accept)
-        for label in accept or [""]:
-            require_choice("accept", label, LABELS[:2])
-        candidates = Candidates(documents)
-        pairs = settled_pairs(candidates, labels)
+        if not accept:
+            raise InputError("accept is empty; give 'paraphrase', 'related' or both.")
+        for label in accept:
+            require_choice("accept", label, wang.TEST_SETS["T1"])
+        model = cls(measure, structure, None, language=check_language(language))
+        candidates = model._candidates(documents)
+        pairs = _training_pairs(candidates, labels)
+
         if measure in COMBINED:
-            a, b = candidates.locate(pairs)
-            features = pair_features(candidates.sentences, a, b, minilm=measure == "combined_minilm")
+            features = model._features(candidates, pairs)
             names = [name for name in features if structure != "none" or name not in ALL_ORDER_FEATURES]
             combined = fit_combined(pairs.assign(**features), accept, names)
-            model, scores = cls(measure, structure, 0, combined=combined), combined.probability(features)
+            model = replace(model, combined=combined)
+            scores = combined.probability(features)
         else:
-            model = cls(measure, structure, 0, None if structure == "none" else fit_curve(pairs, bandwidth))
+            if structure != "none":
+                model = replace(model, curve=fit_curve(pairs, bandwidth))
             scores = model.score(documents, pairs)
-        return replace(model, threshold=best_threshold(scores, pairs.label.isin(accept)))
+
+        truth = pairs.label.isin(accept).to_numpy()
+        best_f1 = wang.best_threshold(scores, truth)
+        if covers_whole_documents(documents, pairs):
+            return replace(model, threshold=best_f1)
+        ranking = model._rank(candidates, best_f1, CANDIDATES_PER_LABEL * len(pairs) + 1)
+        return replace(model, threshold=vouched_threshold(ranking, *candidates.locate(pairs), truth))
 
     def score(self, documents: pd.DataFrame, pairs: pd.DataFrame) -> np.ndarray:
-        """The score of each row of `pairs`, with no threshold applied."""
-        candidates = Candidates(documents)
-        a, b = np.sort(candidates.locate(pairs), axis=0)
+        """Return the score of each row of `pairs`, with no threshold applied."""
+        candidates = self._candidates(documents)
         if self.combined:
-            features = pair_features(candidates.sentences, a, b, minilm=self.measure == "combined_minilm")
-            return self.combined.probability(features)
-        scores = encode(candidates.sentences.text, self.measure).paired(a, b)
-        distances = relative_distance(candidates.positions[a], candidates.positions[b])
+            return self.combined.probability(self._features(candidates, pairs))
+        a, b = np.sort(candidates.locate(pairs), axis=0)
+        scores = encode(candidates.sentences.text, self.measure, language=self.language).paired(a, b)
+        distances = wang.relative_distance(candidates.positions[a], candidates.positions[b])
         return wang.overall_similarity(scores, self._weight(distances))
-
-    def _weight(self, distances: np.ndarray) -> np.ndarray:
-        return self.curve.weight(distances, self.structure) if self.curve else np.ones(len(distances))
 
     def extract(
         self,
@@ -95,18 +114,45 @@ class Extractor:
         top: int | None = None,
         block_size: int = BLOCK_SIZE,
     ) -> pd.DataFrame:
-        """The candidates that score at least the threshold, best first; with `top`, only the best so many.
+        """Return the candidates that score at least the threshold, best first, and at most `top` of them.
 
+        "auto" is the model's own threshold. If it has none, give `top` to get the best so many.
         Memory holds block_size × block_size scores at a time. `joblib.parallel_config` shares them out.
         """
-        threshold = self.threshold if score_threshold == "auto" else score_threshold
+        threshold = score_threshold
+        if score_threshold == "auto":
+            if self.threshold is None and top is None:
+                raise InputError(
+                    "The labels that this extractor learned from vouch for no threshold; ask for the best "
+                    "pairs, such as top=200, or label more of the pairs that score highest and train again."
+                )
+            threshold = -math.inf if self.threshold is None else self.threshold
         if isinstance(threshold, bool) or not isinstance(threshold, Real) or math.isnan(threshold):
             raise InputError(f"score_threshold is {score_threshold!r}; give a number or 'auto'.")
         if not isinstance(block_size, Integral) or block_size < 1:
             raise InputError(f"block_size is {block_size!r}; give a whole number of sentences, such as 1000.")
         if top is not None:
             check_top(top)
-        candidates, leaders = Candidates(documents), Leaders(top, float(threshold))
+        candidates = self._candidates(documents)
+        return candidates.scored(self._rank(candidates, float(threshold), top, block_size))
+
+    def _candidates(self, documents: pd.DataFrame) -> Candidates:
+        candidates = Candidates(documents)
+        require_language(candidates.sentences.text.tolist(), self.language)
+        return candidates
+
+    def _features(self, candidates: Candidates, pairs: pd.DataFrame) -> pd.DataFrame:
+        a, b = np.sort(candidates.locate(pairs), axis=0)
+        minilm = self.measure == "combined_minilm"
+        return pair_features(candidates.sentences, a, b, minilm=minilm, language=self.language)
+
+    def _weight(self, distances: np.ndarray) -> np.ndarray:
+        return self.curve.weight(distances, self.structure) if self.curve else np.ones(len(distances))
+
+    def _rank(
+        self, candidates: Candidates, threshold: float, top: int | None, block_size: int = BLOCK_SIZE
+    ) -> Ranking:
+        """Return the best `top` of the candidates that reach the threshold."""
 
         def require_room(pairs: int) -> None:
             if min(pairs, top or pairs) > MAX_PAIRS:
@@ -115,21 +161,24 @@ class Extractor:
                     f"{threshold:g}; raise score_threshold, or ask for the best only, such as top=5000."
                 )
 
-        if threshold <= 0 and self.measure in (*MEASURES, "lexical", *COMBINED):  # These are never negative.
+        never_negative = self.measure in (*wang.MEASURES, "lexical", *COMBINED)
+        if threshold <= 0 and never_negative:
             require_room(len(candidates))
-        for matches in self.scan(candidates, leaders, block_size):
+        leaders = Leaders(top, threshold)
+        for matches in self._scan(candidates, leaders, block_size):
             leaders.add(*matches)
             require_room(leaders.count)
-        return candidates.scored(leaders.ranking())
+        return leaders.ranking()
 
-    def scan(self, candidates: Candidates, leaders: Leaders, size: int = BLOCK_SIZE) -> Iterator[Ranking]:
-        """Block by block, the candidates that score enough to join `leaders`."""
+    def _scan(self, candidates: Candidates, leaders: Leaders, size: int) -> Iterator[Ranking]:
+        """Yield, block by block, the candidates that score enough to join `leaders`."""
         sentences, positions = candidates.sentences, candidates.positions
-        encoded = (
-            encode_documents(sentences, minilm=self.measure == "combined_minilm")
-            if self.combined
-            else encode(sentences.text, self.measure)
-        )
+        encoded: Documents | Encoded
+        if self.combined:
+            minilm = self.measure == "combined_minilm"
+            encoded = encode_documents(sentences, minilm=minilm, language=self.language)
+        else:
+            encoded = encode(sentences.text, self.measure, language=self.language)
         blocks = candidates.blocks(size, whole_documents=bool(self.combined))
         tasks = (
             delayed(self._matches)(
@@ -148,14 +197,14 @@ class Extractor:
     def _matches(
         self, a: Any, b: Any, positions: tuple[np.ndarray, ...], first: np.ndarray, threshold: float
     ) -> Ranking:
-        """Row, column and score of one block's matches. A row's candidates start at its `first` column."""
+        """Return the row, column and score of a block's matches. A row's candidates start at `first`."""
         scores = self.combined.against(a, b) if self.combined else a.against(b)
         # Most pairs fall short even at the curve's peak, and most others at its ceiling. Few need weighing.
         peak = self.curve.ceiling(GRID, self.structure).max() if self.curve else 1
         least = threshold if threshold > 0 else -np.inf  # A small weight lifts a negative score.
         i, j = np.divmod(np.flatnonzero(scores >= least / peak), scores.shape[1])
         found = scores[i, j]
-        distances = relative_distance(positions[0][i], positions[1][j])
+        distances = wang.relative_distance(positions[0][i], positions[1][j])
         if self.curve:
             hopeful = found * self.curve.ceiling(distances, self.structure) >= least
             i, j, found, distances = i[hopeful], j[hopeful], found[hopeful], distances[hopeful]
@@ -165,22 +214,33 @@ class Extractor:
         return i[kept], j[kept], found[kept]
 
     def save(self, path: str | Path) -> None:
+        """Write the model to one .npz file, which `Extractor.load` opens."""
         if callable(self.measure):
             raise InputError(
                 "A model file holds no code, so it cannot hold a function as its measure; "
                 "keep the labels and train again, or save a model with a named measure."
             )
         settings: dict[str, Any] = {
-            name: getattr(self, name) for name in ("measure", "structure", "threshold")
+            "measure": self.measure,
+            "structure": self.structure,
+            "threshold": self.threshold,
+            "combined": asdict(self.combined) if self.combined else None,
+            "bandwidth": self.curve.bandwidth if self.curve else None,
         }
-        settings["combined"] = asdict(self.combined) if self.combined else None
-        settings["bandwidth"] = self.curve.bandwidth if self.curve else None
-        version = 1 if self.measure in (*MEASURES, "combined") else FORMAT
+        # The oldest format that can hold the model, so that earlier releases open it too.
+        if self.threshold is None or self.language != "en":
+            version = 3
+            settings["language"] = self.language
+        elif self.measure in (*wang.MEASURES, "combined"):
+            version = 1
+        else:
+            version = 2
         arrays = {"distances": self.curve.distances} if self.curve else {}
         save_model(path, "Extractor", version, settings, arrays)
 
     @classmethod
     def load(cls, path: str | Path) -> "Extractor":
+        """Return the extractor that `save` wrote to this file, with the threshold that it had then."""
         _, settings, arrays = load_model(path, "Extractor", FORMAT)
         try:
             bandwidth, combined = settings.pop("bandwidth"), settings.pop("combined")
@@ -188,3 +248,44 @@ class Extractor:
             return cls(**settings, curve=curve, combined=Combined(**combined) if combined else None)
         except (KeyError, TypeError) as error:
             raise InputError(f"{path} lacks part of a saved Extractor; train and save it again.") from error
+
+
+def vouched_threshold(ranking: Ranking, a: np.ndarray, b: np.ndarray, truth: np.ndarray) -> float | None:
+    """Return the lowest score down to which a sample of labels vouches for a ranking, or None.
+
+    `a` and `b` are the rows of the labelled pairs, and `truth` says which are matches. A sample thins out
+    down the ranking, so each label is weighted by the candidates between it and the label above.
+    """
+    ranked = pd.DataFrame(dict(zip(["a", "b", "score"], ranking, strict=True)))
+    ranked["kept"] = ranked.score.rank(method="max", ascending=False)
+    labelled = ranked.merge(pd.DataFrame({"a": a, "b": b, "truth": truth}))
+
+    # A row for each threshold that could be chosen, from the highest down.
+    steps = labelled.groupby("kept").agg(
+        score=("score", "first"), labels=("truth", "size"), matches=("truth", "mean")
+    )
+    kept = steps.index.to_numpy()
+    weights = np.diff(kept, prepend=0)
+    precision = (weights * steps.matches).cumsum() / kept
+    effective_labels = kept**2 / (weights**2 / steps.labels).cumsum()  # Kish's effective sample size
+    matches = precision * effective_labels
+    lower_bound = stats.beta.ppf(0.025, matches, effective_labels - matches + 1)  # Clopper and Pearson's
+
+    dense_enough = kept <= CANDIDATES_PER_LABEL * steps.labels.cumsum()
+    vouched = steps.score[dense_enough & (lower_bound >= LEAST_PRECISION)]
+    return float(vouched.min()) if len(vouched) else None
+
+
+def _training_pairs(candidates: Candidates, labels: pd.DataFrame) -> pd.DataFrame:
+    """Return a row for each labelled pair that is not marked as test."""
+    pairs = settled_pairs(candidates, labels)
+    if "half" in pairs:
+        pairs = pairs[pairs.half != "test"]
+    if pairs.empty:
+        raise TooSmall("There is no labelled pair to learn from, outside the test set; label more pairs.")
+    if not (pairs.label == "unrelated").any():
+        raise TooSmall(
+            "No training pair is labelled unrelated, so no threshold can be learned; label some, or if a "
+            "list of links is complete, read it with unlisted='unrelated'."
+        )
+    return pairs

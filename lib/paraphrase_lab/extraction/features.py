@@ -13,6 +13,7 @@ from paraphrase_lab.errors import InputError
 from paraphrase_lab.extraction.minilm import embed_with_chunks
 from paraphrase_lab.extraction.order import link_log_odds, one_to_one_chances
 from paraphrase_lab.extraction.similarity import Encoded, centred, cosines, letter_runs
+from paraphrase_lab.text.broken_words import join_broken_words
 from paraphrase_lab.text.vectors import Vectors
 from paraphrase_lab.wang import bleu, tfidf, words
 
@@ -58,23 +59,25 @@ class Documents:
 
     @property
     def edges(self) -> np.ndarray:
-        """Where each document starts, and where the last ends."""
+        """Return the row at which each document starts, and then the number of rows."""
         return np.flatnonzero(np.diff(self.document, prepend=-1, append=-1))
 
     def spans(self) -> list[slice]:
         return [slice(start, stop) for start, stop in pairwise(self.edges)]
 
 
-def encode_documents(sentences: pd.DataFrame, *, minilm: bool = False) -> Documents:
-    """`sentences` has each document's rows together and in order."""
+def encode_documents(sentences: pd.DataFrame, *, minilm: bool = False, language: str = "en") -> Documents:
+    """Return the documents, encoded. `sentences` has each document's rows together and in order."""
+    if minilm and language != "en":
+        raise InputError(f"MiniLM reads only English, and language is {language!r}; use 'combined'.")
     document, names = pd.factorize(sentences.document)
     if len(document) and (sizes := np.bincount(document)).max() > MAX_DOCUMENT_SENTENCES:
         raise InputError(
             f"{names[sizes.argmax()]} has more than MAX_DOCUMENT_SENTENCES ({MAX_DOCUMENT_SENTENCES:,}); "
             'divide it into chapters, or use another measure than "combined".'
         )
-    tokens = [words(text) for text in sentences.text]
-    embedded = embed_with_chunks(sentences.text.tolist()) if minilm else []
+    tokens = [words(text, language=language) for text in sentences.text]
+    embedded = embed_with_chunks([join_broken_words(text) for text in sentences.text]) if minilm else []
     meaning = _meaning(np.array([whole for whole, _ in embedded]), document) if minilm else ()
     vectors = tfidf(tokens), bleu(tokens), _rare_pieces(tokens, document), *meaning
     lengths = np.array([len(sentence) + 1 for sentence in tokens])  # The 1 stands for the full stop.
@@ -83,9 +86,9 @@ def encode_documents(sentences: pd.DataFrame, *, minilm: bool = False) -> Docume
 
 
 def block_features(a: Documents, b: Documents) -> Iterator[tuple[str, np.ndarray]]:
-    """Each feature's name and matrix, a's sentences × b's. Those of order come last, as they take longest.
+    """Yield each feature's name and its matrix of a's sentences × b's.
 
-    A cell depends on its own two documents only.
+    Those of order come last, as they take longest. A cell depends on its own two documents only.
     """
     cosine, ngrams, pieces, *meaning = (x.against(y) for x, y in zip(a.vectors, b.vectors, strict=True))
     pieces = np.sqrt(pieces)
@@ -113,10 +116,10 @@ def block_features(a: Documents, b: Documents) -> Iterator[tuple[str, np.ndarray
 
 
 def pair_features(
-    sentences: pd.DataFrame, a: np.ndarray, b: np.ndarray, *, minilm: bool = False
+    sentences: pd.DataFrame, a: np.ndarray, b: np.ndarray, *, minilm: bool = False, language: str = "en"
 ) -> pd.DataFrame:
-    """The features of row a[k] with row b[k]. Only the document pairs that these come from are worked out."""
-    encoded = encode_documents(sentences, minilm=minilm)
+    """Return the features of each pair of rows a[k] and b[k], with a column for each feature."""
+    encoded = encode_documents(sentences, minilm=minilm, language=language)
     found = {name: np.zeros(len(a)) for name in (FEATURES + MINILM_FEATURES if minilm else FEATURES)}
     spans = encoded.spans()
     pairs = pd.DataFrame({"a": encoded.document[a], "b": encoded.document[b]})
@@ -128,16 +131,17 @@ def pair_features(
 
 
 def margins(scores: np.ndarray, edges: np.ndarray | None = None) -> np.ndarray:
-    """Each score less the best other score of its row, or of the part of its row between two `edges`."""
+    """Return each score minus the best other score of its row, or of its part between two `edges`."""
     edges = np.array([0, scores.shape[1]]) if edges is None else edges
     best = _per_document(np.maximum, scores, edges).clip(0)
     is_best = scores == best
     is_best &= _per_document(np.add, is_best, edges) == 1
-    return scores - np.where(is_best, _per_document(np.maximum, scores * ~is_best, edges), best)
+    runner_up = _per_document(np.maximum, np.where(is_best, 0, scores), edges)
+    return scores - np.where(is_best, runner_up, best)
 
 
 def _overlap(a: Documents, b: Documents) -> np.ndarray:
-    """Stretch each document's words over 0 to 1: how far two sentences then overlap, or minus their gap."""
+    """Return two sentences' overlap, or minus their gap, when each document's words span 0 to 1."""
 
     def stretched(each: Documents) -> np.ndarray:
         cuts = [np.r_[0, np.cumsum(each.lengths[span])] / np.sum(each.lengths[span]) for span in each.spans()]
@@ -148,7 +152,7 @@ def _overlap(a: Documents, b: Documents) -> np.ndarray:
 
 
 def _per_document(operation: np.ufunc, values: np.ndarray, edges: np.ndarray) -> np.ndarray:
-    """In each cell, the sum or the maximum over its document's part of the row."""
+    """Return, in each cell, the sum or the maximum over its document's part of the row."""
     return operation.reduceat(values, edges[:-1], axis=1).repeat(np.diff(edges), axis=1)
 
 
@@ -168,19 +172,21 @@ def _standardised(scores: np.ndarray, a: Documents, b: Documents) -> np.ndarray:
 
 
 def _neighbours(scores: np.ndarray, a: Documents, b: Documents) -> np.ndarray:
-    """The score of the two sentences before, plus that of the two after."""
+    """Return the score of the two sentences before, plus that of the two after."""
     goes_on = np.outer(np.diff(a.document) == 0, np.diff(b.document) == 0)
-    return np.pad(scores[:-1, :-1] * goes_on, (1, 0)) + np.pad(scores[1:, 1:] * goes_on, (0, 1))
+    before = np.where(goes_on, scores[:-1, :-1], 0)
+    after = np.where(goes_on, scores[1:, 1:], 0)
+    return np.pad(before, (1, 0)) + np.pad(after, (0, 1))
 
 
 def _meaning(vectors: np.ndarray, document: np.ndarray) -> tuple[Encoded, Encoded]:
-    """MiniLM's vectors, and the same less their document's mean: what a sentence adds to its story."""
+    """Return MiniLM's vectors, and the same minus their document's mean, which is its subject."""
     documents = np.split(vectors, np.flatnonzero(np.diff(document)) + 1)
     return cosines(vectors), cosines(np.vstack([centred(each, each) for each in documents]))
 
 
 def _chunk_links(a: Documents, b: Documents) -> np.ndarray:
-    """How many links to expect between two sentences' chunks, when chunks are aligned one to one in order.
+    """Return the expected number of links between two sentences' chunks, aligned one to one in order.
 
     Retellers put their full stops in different places. Chunks can match across a split or a merge.
     """
@@ -194,7 +200,7 @@ def _chunk_links(a: Documents, b: Documents) -> np.ndarray:
 
 
 def _centred_chunks(chunks: list[np.ndarray]) -> tuple[Encoded, np.ndarray]:
-    """One document's chunks less their mean, and where each sentence's chunks start."""
+    """Return one document's chunks minus their mean, and where each sentence's chunks start."""
     vectors, counts = np.vstack(chunks, dtype=float), _counts(chunks)
     return cosines(centred(vectors, vectors)), np.cumsum(counts) - counts
 
@@ -204,8 +210,9 @@ def _counts(chunks: list[np.ndarray]) -> np.ndarray:
 
 
 def _rare_pieces(sentences: list[list[str]], document: np.ndarray) -> Vectors:
-    """Σ IDF of the runs of 3 and 4 letters that two sentences share, each over √(its sentences in a × in b).
+    """Return vectors whose product sums the IDF of the runs of 3 and 4 letters that two sentences share.
 
+    Each IDF is divided by √(sentences of a with the run × sentences of b with it).
     "Fox" is rare in a book of fables, yet tells little between two tellings of a fable about a fox.
     """
     row, piece = letter_runs(sentences, (3, 4)).nonzero()

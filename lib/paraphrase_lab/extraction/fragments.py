@@ -19,7 +19,7 @@ Phrase = tuple[str, ...]
 
 
 def phrase_pairs(pairs: pd.DataFrame) -> pd.DataFrame:
-    """`text_a`, `text_b` and `count` of the phrase pairs in a table of related sentences, commonest first.
+    """Return `text_a`, `text_b` and `count` of the phrase pairs in related sentences, commonest first.
 
     The aligner proposes. A pair is kept if each phrase has a content word that the other lacks, and either
     WordNet finds those close, or both phrases start and end alike, at one end with a content word.
@@ -33,7 +33,7 @@ def phrase_pairs(pairs: pd.DataFrame) -> pd.DataFrame:
     alike = {(vocabulary[i], vocabulary[j]) for i, j in close}
     kinds = {word: analyse(word, language="en")[0] for word in vocabulary}
 
-    def own(a: Phrase, b: Phrase) -> list[str]:
+    def unshared(a: Phrase, b: Phrase) -> list[str]:
         stems = {word.removesuffix("s")[:STEM] for word in b}
         return [word for word in a if kinds[word].is_content and word.removesuffix("s")[:STEM] not in stems]
 
@@ -48,7 +48,7 @@ def phrase_pairs(pairs: pd.DataFrame) -> pd.DataFrame:
         links = {(i, j) for i, j in links if (first[i], second[j]) in alike}
         longest = {}  # One phrase pair for each change of words, not every span around it.
         for a, b in sorted(aligned_phrases(first, second, links), key=lambda pair: len(pair[0] + pair[1])):
-            changes = tuple(product(own(a, b), own(b, a)))
+            changes = tuple(product(unshared(a, b), unshared(b, a)))
             if not 0 < len(changes) <= 2 or sum(kinds[word].is_negation for word in a + b) == 1:
                 continue
             framed = (a[0], a[-1]) == (b[0], b[-1]) and (kinds[a[0]].is_content or kinds[a[-1]].is_content)
@@ -61,7 +61,7 @@ def phrase_pairs(pairs: pd.DataFrame) -> pd.DataFrame:
 
 
 def aligned_phrases(left: list[str], right: list[str], links: Links) -> Iterator[tuple[Phrase, Phrase]]:
-    """Phrase pairs that no link leaves, with their first and their last words linked."""
+    """Yield the phrase pairs that no link leaves, with their first and their last words linked."""
     for i1, i2, j1, j2 in phrase_spans(links, len(left), len(right), LONGEST):
         if {(i1, j1), (i2 - 1, j2 - 1)} <= links:
             yield tuple(left[i1:i2]), tuple(right[j1:j2])

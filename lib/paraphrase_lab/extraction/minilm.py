@@ -36,7 +36,7 @@ def embed_with_chunks(texts: Sequence[str]) -> list[tuple[np.ndarray, np.ndarray
 
 def checksum() -> str:
     """Return the SHA-256 of the model file in use."""
-    return hashlib.sha256(model_files()[0].read_bytes()).hexdigest()
+    return _file_digest(model_files()[0])
 
 
 def identity() -> str:
@@ -45,7 +45,18 @@ def identity() -> str:
     if not folder:
         return REVISION
     paths = [Path(folder).expanduser() / name for name in FILES]
-    return " ".join(hashlib.sha256(path.read_bytes()).hexdigest() for path in paths if path.is_file())
+    return " ".join(_file_digest(path) for path in paths if path.is_file())
+
+
+def _file_digest(path: Path) -> str:
+    """Return a file's SHA-256. The model has 90 MB, so it is read again only once it has changed."""
+    status = path.stat()
+    return _digest_at(path, (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+
+
+@cache
+def _digest_at(path: Path, state: tuple[int, int, int]) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
 def model_files() -> list[Path]:

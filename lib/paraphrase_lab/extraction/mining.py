@@ -7,42 +7,98 @@ from scipy.spatial.distance import squareform
 
 from paraphrase_lab.errors import InputError
 from paraphrase_lab.extraction.candidates import PAIR, Candidates, check_top, require_columns
-from paraphrase_lab.extraction.filters import content_words, filtered_pairs
+from paraphrase_lab.extraction.filters import content_words, filtered_pairs, in_reference_list
 from paraphrase_lab.extraction.similarity import Measure, encode, letter_tfidf
+from paraphrase_lab.extraction.versions import are_versions, best_partners
+from paraphrase_lab.text.words import require_language
 from paraphrase_lab.wang import words
 
 MAX_GROUPED = 5000  # Every pair is compared with every other.
+# Each is the threshold with the best F1 on development labels, averaged over essays, argrewrite and aesop.
+FLOORS = {
+    "tfidf": 0.24,
+    "bleu": 0.10,
+    "matrix_jcn": 0.30,
+    "matched_jcn": 0.40,
+    "lexical": 0.25,
+    "minilm": 0.55,
+    "hybrid": 0.37,
+}
 
 
 def find_paraphrases(
-    documents: pd.DataFrame, *, top: int = 200, measure: Measure = "lexical"
+    documents: pd.DataFrame,
+    *,
+    top: int | None = 200,
+    measure: Measure = "lexical",
+    parallel: bool | None = None,
+    language: str = "en",
 ) -> pd.DataFrame:
-    """The best `top` candidates that pass the filters, in `Extractor.extract`'s columns.
+    """Return candidate paraphrases, best first, in the columns of `Extractor.extract`. It needs no labels.
 
-    `attrs["left_out"]` counts sentences ("fragments", "quoted prompt", "formulas", "copies"), and pairs that
-    would have been listed ("near-copies", and "repeats" of a wording that is listed often enough).
+    `top` caps the list, and None lifts the cap. No entry of a reference list is listed.
+
+    `parallel=True` is for versions of one text, such as a rewrite or two translations. Each sentence gets its
+    best partner in each other document of its topic, where the choice is mutual and their words differ.
+
+    `parallel=False` is for texts that were written independently, such as essays. The list stops at the
+    measure's floor; your own function has none. It leaves out fragments, the quoted prompt, formulas, copies,
+    near-copies and a sentence's fourth pair.
+
+    With `parallel=None` the texts decide, or an error asks you to. `attrs["parallel"]` of the result says
+    which it was, and `attrs["left_out"]` counts what was left out.
     """
-    check_top(top)
-    candidates = Candidates(documents)
-    encoded = encode(candidates.sentences.text, measure)
-    ranking, left_out = filtered_pairs(candidates, encoded, top, least_content=3)
+    if top is not None:
+        check_top(top)
+    if not isinstance(parallel, bool | np.bool_ | None):
+        raise InputError(f"parallel is {parallel!r}; give True for versions of one text, False, or None.")
+    sentences = Candidates(documents).sentences
+    require_language(sentences.text.tolist(), language)
+
+    is_reference = in_reference_list(sentences)
+    candidates = Candidates(sentences[~is_reference])
+    texts = candidates.sentences.text
+    encoded = encode(texts, measure, language=language)
+    floor = -np.inf if callable(measure) else FLOORS[measure]
+    if parallel is None:
+        lexical = encoded if measure == "lexical" else encode(texts, "lexical", language=language)
+        parallel = are_versions(candidates, lexical, FLOORS["lexical"], language)
+
+    if parallel:
+        a, b, scores = best_partners(candidates, encoded, floor)
+        wordings = np.array([" ".join(words(text, language=language)) for text in texts], object)
+        is_copy = wordings[a] == wordings[b]
+        share_nothing = (scores <= 0) & (not callable(measure))
+        kept = np.flatnonzero(~is_copy & ~share_nothing)[:top]
+        ranking = a[kept], b[kept], scores[kept]
+        left_out = {"copies": int(is_copy.sum())}
+    else:
+        ranking, left_out = filtered_pairs(
+            candidates, encoded, top, language=language, least_content=3, floor=floor
+        )
+
     pairs = candidates.scored(ranking)
-    pairs.attrs["left_out"] = left_out
+    pairs.attrs["parallel"] = bool(parallel)
+    pairs.attrs["left_out"] = {"references": int(is_reference.sum()), **left_out}
     return pairs
 
 
-def recurring_points(pairs: pd.DataFrame, *, likeness: float = 0.25) -> pd.DataFrame:
-    """A row per `point`, named by its most typical wording, with its `documents` and all its `wordings`.
+def recurring_points(pairs: pd.DataFrame, *, likeness: float = 0.25, language: str = "en") -> pd.DataFrame:
+    """Return a row for each `point` that recurs, with its count of `documents` and all its `wordings`.
 
-    Groups of pairs join while their sentences have this `likeness` on average, so one link makes no chain.
-    Only the documents in `pairs` are counted; others may make the point too.
+    Pairs are clustered by average linkage while the cosine of their content words is at least `likeness`.
+    A point is named by its most typical wording. Only the documents in `pairs` are counted.
     """
     require_columns("pairs", pairs, [*PAIR, "text_a", "text_b"], "get it from find_paraphrases")
     if len(pairs) > MAX_GROUPED:
         raise InputError(f"pairs has more than MAX_GROUPED ({MAX_GROUPED:,}) rows; give the best of them.")
-    sides = {name: pairs[[f"{name}_a", f"{name}_b"]].to_numpy().ravel() for name in ("document", "text")}
-    ends = pd.DataFrame(sides)
-    vectors = letter_tfidf([content_words(words(text)) for text in ends.text]).left
+    # Two rows for each pair, one for each of its sentences.
+    ends = pd.DataFrame(
+        {name: pairs[[f"{name}_a", f"{name}_b"]].to_numpy().ravel() for name in ("document", "text")}
+    )
+    require_language(ends.text.tolist(), language)
+    vectors = letter_tfidf([content_words(words(text, language=language)) for text in ends.text]).left
+
     groups = np.zeros(len(pairs))
     if len(pairs) > 1:
         middles = (vectors[::2] + vectors[1::2]) / 2
@@ -50,12 +106,13 @@ def recurring_points(pairs: pd.DataFrame, *, likeness: float = 0.25) -> pd.DataF
         groups = fcluster(linkage(distances, "average"), 1 - likeness, "distance")
     # A sentence stays with the group of its best pair.
     ends["group"] = pd.Series(groups.repeat(2)).groupby(ends.text).transform("first")
+
     points = []
     for _, group in ends.drop_duplicates().groupby("group"):
         own = vectors[group.index.to_numpy()]
-        wordings = group.text.iloc[np.argsort(-(own @ own.sum(axis=0)).round(9), kind="stable")].unique()
+        typicality = (own @ own.sum(axis=0)).round(9)
+        wordings = group.text.iloc[np.argsort(-typicality, kind="stable")].unique()
         points.append((wordings[0], group.document.nunique(), list(wordings)))
     table = pd.DataFrame(points, columns=["point", "documents", "wordings"])
-    return table[table.documents > 1].sort_values(
-        ["documents", "point"], ascending=[False, True], ignore_index=True
-    )
+    recurring = table[table.documents > 1]
+    return recurring.sort_values(["documents", "point"], ascending=[False, True], ignore_index=True)

@@ -8,7 +8,7 @@ from paraphrase_lab.compiled import kernel
 def link_log_odds(
     evidence: np.ndarray, *, merge: float, skips: bool, edges: tuple[np.ndarray, np.ndarray] | None = None
 ) -> np.ndarray:
-    """Each cell's log-odds of being on a path of links that never turns back: the forward-backward sums.
+    """Return each cell's log-odds of being on a path of links that never turns back, by forward-backward.
 
     A path weighs exp(Σ evidence of its links), times `merge` for each link that shares a sentence with the
     one before. Without `skips` it runs from corner to corner and leaves no sentence out. `edges` cut the
@@ -36,7 +36,7 @@ def _log_chances(
 
 @kernel
 def _forward(evidence: np.ndarray, log_merge: float, skips: bool) -> tuple[np.ndarray, float]:
-    """In logs: the weight of the paths that end in each link, and of all paths."""
+    """Return, in logs, the weight of the paths that end in each link, and of all paths."""
     rows, columns = evidence.shape
     ending = np.full((rows + 1, columns + 1), -np.inf)
     within = np.zeros((rows + 1, columns + 1))  # All paths inside [:i, :j], the empty one included.
@@ -55,14 +55,14 @@ def _forward(evidence: np.ndarray, log_merge: float, skips: bool) -> tuple[np.nd
 
 @kernel
 def one_to_one_chances(weights: np.ndarray) -> np.ndarray:
-    """Each cell's chance of being on a path with skips and no merges, which weighs Π weights of its links."""
+    """Return each cell's probability of being on a one-to-one path, which weighs Π weights of its links."""
     before, after = _log_within(weights), _log_within(weights[::-1, ::-1])[::-1, ::-1]
     return weights * np.exp(before[:-1, :-1] + after[1:, 1:] - before[-1, -1])
 
 
 @kernel
 def _log_within(weights: np.ndarray) -> np.ndarray:
-    """`_forward`'s `within` without merges. Ratios of neighbours cannot overflow, and spare most logs."""
+    """Return `_forward`'s `within` without merges, by ratios of neighbours, which cannot overflow."""
     rows, columns = weights.shape
     within = np.zeros((rows + 1, columns + 1))
     left_share = np.ones(columns)  # The paths inside [:i, :j] over those inside [:i, :j + 1].

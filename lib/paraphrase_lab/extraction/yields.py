@@ -1,41 +1,88 @@
-"""All that an extractor lets through, summed up in one pass: on essays it is millions of pairs."""
+"""Precision against yield: how many of a ranking's best pairs are matches, down to the paper's share."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from paraphrase_lab.extraction.candidates import Candidates, Leaders
-from paraphrase_lab.extraction.extractor import Extractor
-from paraphrase_lab.extraction.similarity import Measure
-from paraphrase_lab.extraction.structure import StructureModel
+from paraphrase_lab import wang
+from paraphrase_lab.estimates import Bootstrap, Estimate, estimate
+from paraphrase_lab.text.digest import pair_digest
 
-MOST_LISTED = 500_000
-SAMPLE = 20_000
-
-
-@dataclass(frozen=True)
-class Survey:
-    count: int
-    best: pd.DataFrame  # `Extractor.extract`'s table or, past MOST_LISTED pairs, its first SAMPLE rows
-    random: pd.DataFrame  # at most SAMPLE of all the pairs, in random order
-    partners: pd.Series  # how many pairs each sentence is in, by "document sentence"
+PAPER_SHARE = wang.PAPER_EXTRACTED / wang.PAPER_CANDIDATES
+SHARES = (0.0001, 0.001, 0.005, PAPER_SHARE)  # of all candidates. Each ends one band of a ranking.
+SHARES_IF_ALL_LABELLED = (0.005, PAPER_SHARE, 0.02, 0.05, 0.1)
+PER_BAND = 40
+LEAST_JUDGED = 0.9  # The pairs that a judge skips may be the hard ones.
 
 
-def survey(
-    documents: pd.DataFrame, measure: Measure, curve: StructureModel, threshold: float, *, seed: int = 0
-) -> Survey:
-    """The candidates whose similarity times ψ(RD) reaches the threshold."""
-    candidates, random = Candidates(documents), np.random.default_rng(seed)
-    extractor, sentences = Extractor(measure, "density", threshold, curve), candidates.sentences
-    best, lottery, partners = Leaders(MOST_LISTED), Leaders(SAMPLE), np.zeros(len(sentences), int)
-    for a, b, scores in extractor.scan(candidates, Leaders(None, threshold)):
-        best.add(a, b, scores)
-        lottery.add(a, b, random.random(len(a)))
-        partners += np.bincount(np.r_[a, b], minlength=len(partners))
-    count = int(partners.sum()) // 2
-    best.top = SAMPLE if count > MOST_LISTED else MOST_LISTED
-    drawn = candidates.scored(lottery.ranking())
-    drawn["score"] = extractor.score(documents, drawn)
-    by_name = pd.Series(partners, sentences.document + " " + sentences.sentence.astype(str))
-    return Survey(count, candidates.scored(best.ranking()), drawn, by_name[partners > 0])
+def pairs_at(share: float, candidates: int) -> int:
+    """Return how many pairs that share of the candidates is, and at least one."""
+    return max(1, round(share * candidates))
+
+
+def random_pairs(pairs: pd.DataFrame, count: int) -> pd.DataFrame:
+    """Return `count` of the pairs, drawn by their digests. So a small change to the table keeps the draw."""
+
+    def digests(documents: pd.Series, texts: pd.Series) -> np.ndarray:
+        codes, sentences = pd.factorize(pd.MultiIndex.from_arrays([documents, texts]))
+        odd = [int(pair_digest(document, text)[1:], 16) * 16 + 1 for document, text in sentences]
+        return np.array(odd, np.uint64)[codes]
+
+    if pairs.empty:
+        return pairs
+    # The high bits of a product of two odd digests are as good as random.
+    lots = digests(pairs.document_a, pairs.text_a) * digests(pairs.document_b, pairs.text_b)
+    return pairs.iloc[np.argsort(lots, kind="stable")[:count]]
+
+
+def draw_bands(
+    ranking: pd.DataFrame, candidates: int, *, shares: Sequence[float] = SHARES, per_band: int = PER_BAND
+) -> pd.DataFrame:
+    """Return random pairs from each band of a ranking, with the `share` and the rank at which it `ends`.
+
+    `band_size` is the number of pairs that they were drawn from. A band too narrow for a pair joins the next.
+    """
+    share_ending_at = {pairs_at(share, candidates): share for share in shares}
+    bands, start = [], 0
+    for end, share in share_ending_at.items():
+        band = ranking.iloc[start:end]
+        bands.append(random_pairs(band, per_band).assign(share=share, ends=end, band_size=len(band)))
+        start = end
+    return pd.concat(bands, ignore_index=True)
+
+
+def precision_by_yield(
+    drawn: pd.DataFrame, resamples: Bootstrap
+) -> tuple[dict[str, list[dict]], dict[str, Estimate]]:
+    """Return each system's precision down to each band, and what DS gains at the paper's share.
+
+    `drawn` has the rows of `draw_bands`, their `system`, and their `label`, which may be missing. A system
+    with DS has "_ds" after the name of the one without. Each judged pair is weighted by the pairs that it
+    stands for. A precision is given only where nearly all the drawn pairs down to there are judged.
+    """
+    is_match = wang.is_match(drawn)
+    judged = drawn.label.notna()
+    in_band = judged.groupby([drawn.system, drawn.share])
+    weights = (drawn.band_size / in_band.transform("sum")).where(judged, 0)
+    enough = in_band.transform("mean") >= LEAST_JUDGED
+
+    curves: dict[str, list[dict]] = {}
+    at_paper_share = {}
+    for system, share, ends in drawn[["system", "share", "ends"]].drop_duplicates().itertuples(index=False):
+        above = (drawn.system == system) & (drawn.share <= share)
+        if not enough[above].all():
+            continue
+        resampled = resamples.ratio(weights.where(above & is_match, 0), weights.where(above, 0))
+        precision = estimate(resampled)
+        if precision.value in (0, 1):
+            precision = resamples.share(is_match, above & judged)
+        curves.setdefault(system, []).append({"share": share, "pairs": ends, "precision": precision})
+        if share == PAPER_SHARE:
+            at_paper_share[system] = resampled
+
+    gains = {}
+    for system, alone in at_paper_share.items():
+        if f"{system}_ds" in at_paper_share:
+            gains[system] = estimate(at_paper_share[f"{system}_ds"] - alone)
+    return curves, gains
