@@ -1,5 +1,6 @@
 import errno
 import io
+import json
 import shutil
 import subprocess
 import sys
@@ -9,10 +10,11 @@ import pandas as pd
 import pytest
 
 import paraphrase_lab as lab
-import paraphrase_lab.plots.clustering
-import paraphrase_lab.shortening.clustering
+from paraphrase_lab import finch
+from paraphrase_lab.files import load_model, save_model, write_text
 from paraphrase_lab.notebook.folder import LEDGER, RunFolder
 from paraphrase_lab.notebook.results import read_results
+from paraphrase_lab.plots.clustering import dendrogram
 
 FORMATS = Path(__file__).with_name("formats")
 TABLE = pd.DataFrame({"a": [1]})
@@ -27,6 +29,13 @@ def put(folder, contents):
     for name, content in contents.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
+
+
+def link(path, target):
+    try:
+        path.symlink_to(target)
+    except OSError:
+        pytest.skip("This account may not make links")
 
 
 def recorder(out, name="01", **parameters):
@@ -74,7 +83,7 @@ def test_an_earlier_output_that_is_now_the_input_survives(tmp_path):
 def test_a_link_is_moved_and_its_target_left(tmp_path):
     (tmp_path / "precious").write_text("mine")
     (tmp_path / "run").mkdir()
-    (tmp_path / "run/results.json").symlink_to(tmp_path / "precious")
+    link(tmp_path / "run/results.json", tmp_path / "precious")
     recorder(tmp_path / "run").finish()
     assert (tmp_path / "precious").read_text() == "mine" and read_results(tmp_path / "run")
 
@@ -88,9 +97,64 @@ def test_a_run_folder_of_the_release_keeps_its_other_notebooks_results(tmp_path)
     assert files(tmp_path)["figures/01_dendrogram.png"] == b"old"
 
 
-def test_a_damaged_ledger_only_costs_backups(tmp_path):
+def test_a_second_corpus_moves_the_first_ones_output_to_backups(tmp_path):
+    for corpus in ("phrasebook", "catalogue:phrasebook", "tatoeba", "tatoeba"):
+        run = recorder(tmp_path, groups=corpus)
+        run.save("tables/01_a.txt", run.corpus)
+        run.finish()
+    backups = files(tmp_path / "backups")
+    assert set(backups) == {"1/tables/01_a.txt", "1/results/01.json"}
+    assert backups["1/tables/01_a.txt"] == b"phrasebook"
+
+
+def test_of_two_runs_of_one_notebook_only_the_later_writes(tmp_path):
+    first, second = recorder(tmp_path, seed=1), recorder(tmp_path, seed=2)
+    second.finish()
+    for write in (first.finish, lambda: first.save_table(TABLE, "a")):
+        with pytest.raises(lab.InputError, match="Another run of notebook 01"):
+            write()
+    assert read_results(tmp_path)["01"]["parameters"] == {"seed": 2} and not (tmp_path / "tables").exists()
+
+
+def test_a_file_in_a_folders_place_is_named(tmp_path):
+    (tmp_path / "tables").touch()
+    with pytest.raises(lab.InputError, match=r"the file .*tables is in the way"):
+        recorder(tmp_path).save_table(TABLE, "a")
+
+
+def test_a_file_is_written_through_its_link(tmp_path):
+    (tmp_path / "shared.csv").write_text("old")
+    link(tmp_path / "mine.csv", tmp_path / "shared.csv")
+    write_text(tmp_path / "mine.csv", "new")
+    assert (tmp_path / "mine.csv").is_symlink() and (tmp_path / "shared.csv").read_text() == "new"
+
+
+def test_a_model_replaces_only_a_model_or_an_empty_file(tmp_path):
+    old = (FORMATS / "extractor-1.npz").read_bytes()
+    put(tmp_path, {"old": old, "cut": old[:90], "empty": b"", "thesis.csv": b"a,b"})
+    shutil.copy(FORMATS / "sheet-1.xlsx", tmp_path)
+    for name in ("old", "cut", "empty", "new"):
+        save_model(tmp_path / name, "Toy", 1, {"a": 1}, {})
+        assert load_model(tmp_path / name, "Toy", 1)[1] == {"a": 1}
+    before = files(tmp_path)
+    for name in ("thesis.csv", "sheet-1.xlsx"):
+        with pytest.raises(lab.InputError, match="not a saved model"):
+            save_model(tmp_path / name, "Toy", 1, {}, {})
+    assert files(tmp_path) == before
+
+
+def test_a_table_of_data_has_a_twin_with_the_exact_text(tmp_path):
+    table = pd.DataFrame({"text": ["- 窓", "=1", "'a\u2028b\n"], "score": [0.5, None, 1]})
+    path = recorder(tmp_path).save_table(table, "pairs")
+    rows = [json.loads(line) for line in path.with_suffix(".jsonl").read_text(encoding="utf-8").splitlines()]
+    assert [row["text"] for row in rows] == table["text"].tolist() and rows[1]["score"] is None
+    assert pd.read_csv(path)["text"][1] == "'=1"
+
+
+@pytest.mark.parametrize("damage", ['{"a.t', "[]", '{"a.txt": 1}'])
+def test_a_damaged_ledger_only_costs_backups(damage, tmp_path):
     RunFolder(tmp_path).write("a.txt", "one", "01")
-    (tmp_path / LEDGER).write_text('{"a.t')
+    (tmp_path / LEDGER).write_text(damage)
     RunFolder(tmp_path).write("a.txt", "two", "01")
     assert files(tmp_path) == {"a.txt": b"two", "backups/1/a.txt": b"one"}
 
@@ -121,7 +185,7 @@ def test_two_runs_can_share_a_folder(tmp_path):
     assert len(read_results(tmp_path)) == 40 and not (tmp_path / "backups").exists()
 
 
-AWKWARD = ["=1+1", "<script>$a$", "[50%] a_b & #1 \\ {x} ~^", "*κ − ψ ≥ “é”"]
+AWKWARD = ["=1+1", "<script>$a$", "[50%] a_b & #1 \\ {x} ~^", '*κ − ψ ≥ “é” Wałęsa «x» a|b `c` "q" --d']
 
 
 @pytest.fixture
@@ -144,11 +208,14 @@ def test_a_table_is_saved_as_shown_as_numbers_and_with_a_signature(exported):
     )
     latex = (exported / "08_t.tex").read_text(encoding="utf-8")
     assert latex.startswith(f"% {signature}\n") and r"{[50\%] a\_b \& \#1 {\textbackslash}" in latex
+    assert r"a{\textbar}b {\textasciigrave}c" in latex and r"q{\ttfamily\char34} -{}-d" in latex
+    assert r"\begin{tabular}[t]{@{}r@{}}0.50\\" in latex  # The value is on its label's line.
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")
 def test_the_latex_compiles(exported):
-    paper = r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{08_t}\end{document}"
+    paper = r"\documentclass{article}\usepackage[T1]{fontenc}\usepackage{booktabs}"
+    paper += r"\begin{document}\input{08_t}\end{document}"
     subprocess.run(["pdflatex", "-halt-on-error", paper], cwd=exported, check=True, capture_output=True)
     assert list(exported.glob("*.pdf"))
 
@@ -162,8 +229,8 @@ def test_users_text_stays_text_on_the_screen(monkeypatch):
 
 def test_dollars_are_drawn_as_typed_and_the_pdf_embeds_japanese(tmp_path):
     title = r"窓 창문: it costs $5_{ or \frac $10"
-    tree = lab.shortening.clustering.build_tree(["pay $5^ or $6_", "pay $5"], "en")
-    figure = lab.plots.clustering.dendrogram(tree, 3, title)
+    tree = finch.build_tree(["pay $5^ or $6_", "pay $5"], "en")
+    figure = dendrogram(tree, 3, title)
     recorder(tmp_path).figure(figure, "tree")
     drawn = io.StringIO()
     figure.savefig(drawn, format="svg")

@@ -11,9 +11,8 @@ from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
-from paraphrase_lab.corpora import sources
 from paraphrase_lab.corpora.limits import MAX_UNPACKED_BYTES
-from paraphrase_lab.corpora.sources import unpacking
+from paraphrase_lab.corpora.sources import member_name, unpacking
 from paraphrase_lab.errors import InputError
 
 MAX_ZIP_DEPTH = 3
@@ -145,7 +144,7 @@ def _unpacked(item: Item, depth: int = 0) -> list[Item]:
     items = []
     folders = {item.parts}
     for member in archive.infolist():
-        name = sources._member_name(member).replace("\\", "/")
+        name = member_name(member).replace("\\", "/")
         inside = [part for part in name.split("/") if part not in ("", ".")]
         kept = (*item.parts, *takewhile(lambda part: not PASSED_OVER.fullmatch(part), inside))
         if name.endswith("/") or len(kept) < len(item.parts) + len(inside):
