@@ -5,7 +5,6 @@ import re
 from paraphrase_lab.text.wordnet import wordnet
 from paraphrase_lab.text.words import analyse, normalise
 
-_HYPHEN_AND_SPACE = re.compile(r"[-‐] ")
 _BREAK = re.compile(r"\b([^\W\d_]+)[-‐] +([^\W\d_]+)")
 _SOFT_HYPHEN = re.compile("\u00ad *")
 _AFTER_A_HANGING_HYPHEN = ("and", "or", "to", "nor")  # "pre- and post-war"
@@ -14,8 +13,10 @@ _ENDINGS_THAT_ARE_WORDS = "able age ally ant fully hood ion less ness ship some 
 
 def join_broken_words(text: str, *, language: str = "en") -> str:
     """Return the text, after NFKC, with each word that a line's end had broken made whole."""
-    text = _SOFT_HYPHEN.sub("", normalise(text))
-    if not _HYPHEN_AND_SPACE.search(text):
+    text = normalise(text)
+    if "\u00ad" in text:
+        text = _SOFT_HYPHEN.sub("", text)
+    if "- " not in text and "‐ " not in text:
         return text
 
     def joined(found: re.Match[str]) -> str:
