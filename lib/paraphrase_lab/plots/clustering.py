@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from itertools import cycle
+from typing import Any
 from unicodedata import east_asian_width
 
 import numpy as np
@@ -15,10 +16,12 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from paraphrase_lab import finch
 from paraphrase_lab.plots.theme import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, WIDTH, new_figure
 from paraphrase_lab.text.glosses import gloss
+from paraphrase_lab.text.words import Word, analyse
 
 _MOST_LABELS = 24
-_LINE_WIDTH = 76  # A leaf's words and glosses, in Latin letters
+_LINE_WIDTH = 80  # A leaf's words and glosses, in Latin letters
 _SHADED = {"boxstyle": "square,pad=0.15", "facecolor": "#FBE9B7", "edgecolor": "#8A6D1A", "linewidth": 0.6}
+_BESIDE: dict[str, Any] = {"textcoords": "offset points", "annotation_clip": False, "in_layout": False}
 _PAPERS_WORDS = {"long": 10.8, "short": 7.3}
 
 
@@ -61,9 +64,11 @@ def dendrogram(tree: finch.Tree, threshold: float, title: str, *, language: str 
         axes.text(tree.height[node], row[node], spread, ha="center", va="center", size=8, color=ink, bbox=box)
     for cluster in finch.clusters(tree, threshold):
         shortest = cluster[0]
+        if len(cluster) > 1:
+            axes.annotate("★", (0, row[shortest]), (2, -3), size=10, **_BESIDE)
         for leaf in cluster:
-            star = "★" if leaf == shortest and len(cluster) > 1 else " "
-            _write_leaf(axes, row[leaf], star, tree.words[leaf], tree.words[shortest], language)
+            words = analyse(tree.sentences[leaf], language=language)
+            _write_leaf(axes, row[leaf], words, tree.words[shortest], language)
     key = f"Numbers are spreads. The cut takes the filled ones, the first below {threshold:g}.\n"
     figure.supxlabel(key + "★ is a cluster's shortest sentence, and boxed words differ from it.", size=10)
     return figure
@@ -82,26 +87,30 @@ def _colours(tree: finch.Tree, taken: Sequence[int]) -> list[str]:
 
 
 def _write_leaf(
-    axes: Axes, row: float, star: str, words: Sequence[str], shortest: Sequence[str], language: str
+    axes: Axes, row: float, words: Sequence[Word], shortest: Sequence[str], language: str
 ) -> None:
     """Write a sentence word by word, each to the right of the one before."""
+    surfaces = [word.surface for word in words]
     shared: set[int] = set()
-    for block in SequenceMatcher(a=words, b=shortest, autojunk=False).get_matching_blocks():
+    for block in SequenceMatcher(a=surfaces, b=shortest, autojunk=False).get_matching_blocks():
         shared.update(range(block.a, block.a + block.size))
-    labels = [f"{word}\n{gloss(word)}".strip() if language == "ja" else word for word in words]
-    size = 7.5 if language == "ja" else 9
-    place = {"textcoords": "offset points", "va": "center", "annotation_clip": False, "in_layout": False}
-    axes.annotate(star, (0, row), (3, 0), size=10, **place)  # type: ignore[arg-type]
-    previous = axes.annotate(" ", (0, row), (8, 0), size=size, **place)  # type: ignore[arg-type]
+    if language == "ja":
+        labels = [f"{word.surface}\n{gloss(word) or ' '}" for word in words]
+        size, drop = 7.5, -7
+    else:
+        labels = surfaces
+        size, drop = 8, -3
+    look: dict[str, Any] = {"size": size, "multialignment": "center", "linespacing": 1.1, **_BESIDE}
+    previous = axes.annotate(" ", (0, row), (8, drop), **look)
     used = 0
     for position, label in enumerate(labels):
         used += max(map(_width, label.split("\n"))) + 1
-        is_cut = used > _LINE_WIDTH
-        box = None if position in shared or is_cut else _SHADED
-        look = {"size": size, "multialignment": "center", "linespacing": 1.1, "bbox": box, **place}
-        previous = axes.annotate("…" if is_cut else label, (1, 0.5), (5, 0), xycoords=previous, **look)  # type: ignore[arg-type]
-        if is_cut:
+        after_previous: Any = (previous, "data")
+        if used > _LINE_WIDTH:
+            axes.annotate("…", (1, row), (4, 0), xycoords=after_previous, **look)
             break
+        box = None if position in shared else _SHADED
+        previous = axes.annotate(label, (1, row), (4, drop), xycoords=after_previous, bbox=box, **look)
 
 
 def _width(text: str) -> int:
@@ -132,7 +141,7 @@ def threshold_sweep(sweep: pd.DataFrame, chosen: float) -> Figure:
     with_the_pairs = sweep.index[sweep["kept"] >= finch.NEARLY_ALL]
     with_the_compression = sweep.index[sweep["compression"] >= finch.NEARLY_ALL * sweep["compression"].max()]
     if len(with_the_pairs) and with_the_pairs.min() < with_the_compression.min():
-        title = "As the threshold rises, the pairs arrive before their compression does"
+        title = "A low threshold keeps the pairs, but not their compression"
     figure, axes = new_figure(title)
     axes.plot(sweep.index, sweep["kept"], "s-", color=ORANGE, label="Possible pairs kept")
     axes.plot(sweep.index, sweep["compression"], "o-", color=BLUE, label="Compression of the pairs")
