@@ -1,4 +1,4 @@
-"""Documents and their labels."""
+"""Documents."""
 
 import shutil
 from pathlib import Path
@@ -8,15 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from paraphrase_lab import InputError, read_documents, read_labels
-from paraphrase_lab.corpora.labels import COLUMNS, read_labelled
+from paraphrase_lab import InputError, read_documents
 from paraphrase_lab.errors import InputWarning
-from paraphrase_lab.text.digest import sentence_digest
 
 pytestmark = pytest.mark.filterwarnings("ignore::paraphrase_lab.errors.InputWarning")
 
 INPUTS = Path(__file__).with_name("inputs")
-HEADINGS = "document_a,sentence_a,document_b,sentence_b,label\n"
 
 
 def written(folder, files):
@@ -121,60 +118,6 @@ def test_icnale(tmp_path):
         read_documents(INPUTS / "essays", topic="SMK")
 
 
-def test_typed_labels(essays):
-    labels = read_labels(INPUTS / "labels-typed.csv", essays)
-    assert rows(labels, "document_a sentence_a document_b sentence_b label") == [
-        ("learner/a", 2, "native/a", 1, "unrelated"),
-        ("learner/a", 4, "native/a", 4, "paraphrase"),
-        ("learner/b", 3, "native/a", 2, "related"),
-    ]
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("native/a,1,learner/a,1,0", "the label is '0'"),
-        ("native/a,5,learner/a,1,1", "native/a has no sentence 5"),
-        ("native/a,1.5,learner/a,1,1", "no sentence number"),
-        ("nativ/a,1,learner/a,1,1", "nearest name is .'native/a'"),
-        ("native/a,1,native/a,2,1", "both sentences"),
-        ("native/a,1,learner/a,2,1\nlearner/a,2,native/a,1,3", "row 3 contradicts row 2"),
-        ("native/a,1,learner/a,2,", "no label"),
-    ],
-)
-def test_faults_in_labels(tmp_path, essays, text, cause):
-    with pytest.raises(InputError, match=cause):
-        read_labels(written(tmp_path, {"a.csv": HEADINGS + text}) / "a.csv", essays)
-
-
-def test_a_digest_follows_its_sentence_or_is_skipped():
-    documents = read_documents(pd.DataFrame({"id": ["a", "b"], "text": ["New. Go on. Yes. Yes.", "Gone."]}))
-    table = pd.DataFrame({"document_a": "a", "digest_a": map(sentence_digest, ["Go on.", "Gone.", "Yes."])})
-    table = table.assign(sentence_a=1, document_b="b", digest_b=sentence_digest("Gone."), label=2, half="Dev")
-    with pytest.warns(InputWarning) as caught:
-        labels = read_labels(table, documents)
-    assert rows(labels, "sentence_a label half") == [(2, "related", "development")]
-    assert "1 row whose digest matches no sentence" in str(caught[0].message)
-    assert "1 row whose digest matches several" in str(caught[1].message)
-
-
-@given(
-    st.dictionaries(
-        st.tuples(st.integers(1, 4), st.integers(1, 3), st.sampled_from(["first", "second"])),
-        st.tuples(st.sampled_from(["paraphrase", "related", "unrelated"]), st.booleans()),
-        min_size=1,
-    )
-)
-def test_labels_have_one_order(essays, judged):
-    typed, expected = [], []
-    for (i, j, judge), (label, swap) in judged.items():
-        a, b = ("learner/b", j), ("native/a", i)
-        typed.append((*(b + a if swap else a + b), label.upper(), judge))
-        expected.append((*a, *b, judge, label))
-    labels = read_labels(pd.DataFrame(typed, columns=[*HEADINGS.strip().split(","), "judge"]), essays)
-    assert rows(labels, "document_a sentence_a document_b sentence_b judge label") == sorted(expected)
-
-
 @pytest.mark.filterwarnings("error")
 @given(random=st.randoms())
 def test_documents_are_read_back_in_any_order(essays, random):
@@ -190,20 +133,13 @@ def test_named_essays(public, name, sides):
     assert read_documents(name).groupby("side")["document"].nunique().to_dict() == sides
 
 
+@pytest.mark.filterwarnings("error")
 def test_aesop(public):
     public("aesop")
     documents = read_documents("aesop")
     assert documents["document"].nunique() == 278
     # Two files have a cell more than their headings; read as an index column, it would give links as text.
     assert not documents["text"].str.match(r"\(\d").any()
-    with pytest.warns(InputWarning, match="2 links not written as"):
-        labels = read_labels("aesop", documents)
-    first = labels.loc[labels["judge"] == "Pial and Skiena", "label"]
-    assert first.value_counts().to_dict() == {"paraphrase": 441, "related": 331, "unrelated": 7736}
-    annotated = labels.groupby(["judge", "document_a", "document_b"]).size()
-    assert annotated.groupby("judge").size().tolist() == [153, 32]
-    sizes, topics = documents.groupby("document").size(), documents.groupby("document")["topic"].first()
-    assert all(n == sizes[a] * sizes[b] and topics[a] == topics[b] for (_, a, b), n in annotated.items())
 
 
 def test_json_by_columns_and_a_lone_essay_are_refused(tmp_path):
@@ -213,13 +149,6 @@ def test_json_by_columns_and_a_lone_essay_are_refused(tmp_path):
     (tmp_path / "a.json").rename(tmp_path / "a.txt")
     with pytest.raises(InputError, match="one text file"):
         read_documents(tmp_path)
-
-
-def test_labels_take_unsplit_documents_and_a_judge_named_once():
-    documents = pd.DataFrame({"document": ["a", "b"], "text": ["It is bad. Ban it.", "Stop it."]})
-    pairs = pd.DataFrame({"document_a": "a", "sentence_a": [1, 2, 1, 2], "document_b": "b", "sentence_b": 1})
-    labels = read_labels(pairs.assign(label="related", judge=["x", None, "y", None]), documents)
-    assert labels["judge"].tolist() == ["x", "y", "x", "y"]
 
 
 @pytest.mark.parametrize(
@@ -249,66 +178,6 @@ def test_icnales_edited_essays_are_read_as_written(tmp_path):
     assert rows(read_documents(folder), "side text") == [("ENS", "It bad."), ("SIN", "It bad.")]
 
 
-RECUT = pd.DataFrame({"id": ["a", "b", "c"], "text": ["We smoke .It is bad. Ban it.", "Stop it.", "Go on."]})
-NUMBERED = pd.DataFrame(
-    {"document_a": "a", "sentence_a": [1, 2], "document_b": "b", "sentence_b": 1, "label": [3, 1]}
-)
-
-
-def labelled_texts(documents, labels):
-    return rows(labels.merge(documents, left_on=COLUMNS[:2], right_on=["document", "sentence"]), "text label")
-
-
-def test_typed_numbers_bring_back_the_first_cuts():
-    with pytest.warns(InputWarning, match=r"cut 1 of its documents differently \(a\)"):
-        read = read_labelled(RECUT, NUMBERED)
-    assert labelled_texts(*read) == [("We smoke .It is bad.", "unrelated"), ("Ban it.", "paraphrase")]
-
-
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize(("splitting", "second"), [(1, "Ban it."), (2, "It is bad.")])
-def test_chosen_cuts_are_used_in_silence(splitting, second):
-    documents, labels = read_labelled(RECUT, NUMBERED, splitting=splitting)
-    assert labelled_texts(documents, labels)[1] == (second, "paraphrase")
-    assert read_labels(NUMBERED, documents).equals(labels)
-
-
-@pytest.mark.filterwarnings("error")
-def test_an_unlabelled_document_does_not_hold_the_cuts_back():
-    documents, _ = read_labelled(RECUT, NUMBERED[:1].assign(document_a="c"))
-    assert len(documents) == 5
-
-
-def test_in_two_calls_a_number_follows_its_sentence():
-    documents = read_documents(RECUT).query("document != 'c'")
-    with pytest.warns(InputWarning) as caught:
-        labels = read_labels(NUMBERED, documents)
-    assert labelled_texts(documents, labels) == [("Ban it.", "paraphrase")]
-    assert "splitting=1" in str(caught[0].message) and caught[1].message.places == ("1",)
-
-
-def test_numbers_into_joined_documents_are_not_taken_in_silence():
-    documents = pd.concat([read_documents(RECUT[:1]), read_documents(RECUT[1:])])
-    with pytest.warns(InputWarning, match=r"joined or renamed documents \(a, b\)"):
-        read_labels(NUMBERED, documents)
-
-
-def test_a_digest_of_a_recut_sentence_is_counted_and_not_moved():
-    table = NUMBERED.assign(digest_a=[sentence_digest("We smoke .It is bad."), sentence_digest("Ban it.")])
-    with pytest.warns(InputWarning, match="1 row whose digest matches no sentence"):
-        read = read_labelled(RECUT, table)
-    assert labelled_texts(*read) == [("Ban it.", "paraphrase")]
-
-
-def test_a_judges_kind():
-    documents = read_documents(RECUT, splitting=2)
-    assert list(read_labels(NUMBERED, documents)) == COLUMNS
-    labels = read_labels(NUMBERED.assign(judge="x", kind=["Model", ""]), documents)
-    assert (list(labels), list(labels["kind"])) == ([*COLUMNS, "kind"], ["model", "model"])
-    with pytest.raises(InputError, match="row 2: the kind is 'person'"):
-        read_labels(NUMBERED.assign(kind=["model", "person"]), documents)
-
-
 def test_an_unknown_splitting_is_refused():
     with pytest.raises(InputError, match="splitting is 3"):
-        read_documents(RECUT, splitting=3)
+        read_documents(INPUTS / "essays", splitting=3)

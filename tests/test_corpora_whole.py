@@ -111,13 +111,14 @@ def test_every_sheet_is_read_and_kept_apart(tmp_path):
 @pytest.mark.parametrize(
     ("name", "cause"),
     [
-        ("uncalculated", r"row \d: a formula has no saved value"),
-        ("failed-formula", r"row \d: .* failed formula"),
+        ("failed-formula.xls", "row 4: .* failed formula"),
+        ("uncalculated.xlsx", r"row \d: a formula has no saved value"),
+        ("failed-formula.xlsx", r"row \d: .* failed formula"),
     ],
 )
 def test_a_formula_without_a_value_joins_no_group(name, cause):
     with pytest.raises(InputError, match=cause):
-        read_groups(INPUTS / f"groups-{name}.xlsx")
+        read_groups(INPUTS / f"groups-{name}")
 
 
 @pytest.mark.parametrize("cell", ["XFD1048576", "Z1048576"])
@@ -135,10 +136,35 @@ def test_a_number_too_large_for_its_format(tmp_path):
         read_groups(workbook(tmp_path, {"A": [["group", "text", "time"], [1, "a", 1e12]]}, as_hours))
 
 
-def test_furigana_in_ods(tmp_path):
+CELL = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'.format
+ROW = "<table:table-row>{}</table:table-row>".format
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        (ROW(CELL(1) + CELL("<text:ruby-text>まど</text:ruby-text>")), "furigana.*xlsx"),
+        (ROW('<table:table-cell calcext:value-type="error"/>' + CELL("b")), "row 3: .* failed formula"),
+        (ROW('<table:table-cell table:formula="of:=1"/>' + CELL("b")), "row 3: .* no saved value"),
+        (
+            '<table:table-row table:number-rows-repeated="999997"/>' + ROW(CELL("x") * 27),
+            "cell [A-Z]+1000000",
+        ),
+    ],
+    ids=range(4),
+)
+def test_ods(tmp_path, rows, cause):
+    names = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text", "calcext")
+    )
+    rows = ROW(CELL("group") + CELL("text")) + ROW(CELL(1) + CELL("a")) + rows
     with zipfile.ZipFile(tmp_path / "a.ods", "w") as book:
-        book.writestr("content.xml", "<text:ruby-text>まど</text:ruby-text>")
-    with pytest.raises(InputError, match="furigana.*xlsx"):
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest/>")
+        table = f'<table:table table:name="A">{rows}</table:table>'
+        book.writestr("content.xml", f"<office:document-content {names}>{table}</office:document-content>")
+    with pytest.raises(InputError, match=cause):
         read_groups(tmp_path / "a.ods")
 
 
