@@ -14,13 +14,18 @@ from hypothesis import strategies as st
 
 from paraphrase_lab.corpora import limits
 from paraphrase_lab.corpora.decoding import read_text
-from paraphrase_lab.corpora.tables import read_rows
-from paraphrase_lab.errors import InputError, InputWarning
+from paraphrase_lab.corpora.sources import list_files, only_file
+from paraphrase_lab.corpora.tables import read_sheets
+from paraphrase_lab.errors import InputError
 
 pytestmark = pytest.mark.filterwarnings("ignore::paraphrase_lab.errors.InputWarning")
 
 JAPANESE = "窓を開けて。\nタクシーを呼んでください。\n"
 WESTERN = "He didn’t say “café”.\n"
+
+
+def read_rows(path):
+    return next(iter(read_sheets(only_file(list_files(path), str(path))).values()))
 
 
 def saved(folder, name, data):
@@ -110,10 +115,8 @@ def test_workbook(tmp_path):
     for row in [["id", "text"], [], [4.0, "007"], [None, "NA"], [None, 0]]:
         book.active.append(row)
     book.active.merge_cells("A3:A4")
-    book.create_sheet("Notes").append(["a note"])
     book.save(tmp_path / "a.xlsx")
-    with pytest.warns(InputWarning, match=r"1 sheet after the first \(Notes\)"):
-        rows = read_rows(tmp_path / "a.xlsx")
+    rows = read_rows(tmp_path / "a.xlsx")
     assert rows == [(1, ["id", "text"]), (3, ["4", "007"]), (4, ["4", "NA"]), (5, ["", "0"])]
 
 

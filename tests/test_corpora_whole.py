@@ -210,6 +210,16 @@ def test_the_missing_column_is_the_one_named():
         read_table(pd.DataFrame({"left": [1], "right": [2]}), layout, None)
 
 
+def test_headings_may_need_several_known_names(tmp_path):
+    layout = Layout({"left": "left", "right": "right"}, [], "{}", least=2)
+    assert read_table(list_files(saved(tmp_path, "Left,2024\nleft,right\na,b\n"))[0], layout, None).shape == (
+        1,
+        2,
+    )
+    with pytest.raises(InputError, match="cannot find the headings among 'left', 'x'"):
+        read_table(pd.DataFrame({"left": [1], "x": [2]}), layout, None)
+
+
 def test_our_own_apostrophe_is_undone(tmp_path):
     path = saved(tmp_path, "group,text\n1,'- Go.\n1,'=)\n1,'Tis so.\n")
     assert members(read_groups(path)) == [["'Tis so.", "- Go.", "=)"]]

@@ -33,6 +33,7 @@ class Layout:
     required: Collection[str]
     example: str  # of `columns=`, for messages
     several: str = ""  # the name that may stand for several columns
+    least: int = 0  # how many of our names a row must have to be the headings
     fallbacks: Mapping[str, str] = field(default_factory=dict)  # patterns to try where `headings` finds none
 
 
@@ -104,12 +105,15 @@ def read_tables(
 def fill_down(table: pd.DataFrame, name: str, shown: str) -> pd.Series:
     """Return a column of names with each blank filled from above, since people write a name only once.
 
-    A blank is refused where it may be an omission: in the first row, or if the column also repeats names.
+    A blank is refused where it may be an omission: in a sheet's first row, or if names are also repeated.
     """
     blank = table[name] == ""
     failed = table[[isinstance(cell, Failed) for cell in table[name]]]
     refuse_rows(shown, failed, f"the {name} is a failed formula, such as #N/A; correct it or delete the row.")
-    if blank.any() and (blank.iloc[0] or table[name][~blank & ~table.index.duplicated()].duplicated().any()):
+    starts_sheet = ~pd.Index([str(row).partition(" of sheet ")[2] for row in table.index]).duplicated()
+    if blank.any() and (
+        blank[starts_sheet].any() or table[name][~blank & ~table.index.duplicated()].duplicated().any()
+    ):
         refuse_rows(shown, table[blank], f"the {name} is empty; fill it in or delete the row.")
     return table[name].mask(blank).ffill()
 
@@ -148,6 +152,7 @@ def _heading_rows(sheets: dict[str, Rows], layout: Layout, wanted: dict[str, lis
     for title, rows in sheets.items():
         found = [_places(cells, layout, wanted) for _, cells in rows[:HEADINGS_WITHIN_ROWS]]
         fitting = [n for n, places in enumerate(found) if {*layout.required, *wanted} <= places.keys()]
+        fitting = [n for n in fitting if len(found[n]) >= layout.least]
         if not fitting:
             continue
         # A title such as "Sentences" fits too, but the real headings fill more cells.
@@ -169,8 +174,9 @@ def _no_headings(rows: Rows, layout: Layout, wanted: dict[str, list[Any]], shown
     present = _places(headings, layout, wanted)
     missing = [name for name in dict.fromkeys([*layout.required, *wanted]) if name not in present]
     sought = [f"{name} {wanted[name]}" if name in wanted else name for name in missing or layout.required]
+    what = f"a column for {' and '.join(sought)}" if sought else "the headings"
     return InputError(
-        f"{shown}: cannot find a column for {' and '.join(sought)} among "
+        f"{shown}: cannot find {what} among "
         f"{listing([repr(cell[:40]) for cell in headings], 20)}; "
         f"name them, as in columns={layout.example}, or number them from 1 if there are no headings."
     )

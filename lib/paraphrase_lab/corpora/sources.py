@@ -163,7 +163,7 @@ def _is_users_own(name: str) -> bool:
         return False
     if not path.is_dir():
         return True
-    is_output = any((path / mark).exists() for mark in (".paraphrase-lab.json", "results.json", "notebooks"))
+    is_output = any(path.glob(".paraphrase-lab.json*")) or (path / "results.json").exists()
     return not is_output and any(path.iterdir())
 
 

@@ -6,14 +6,12 @@ import io
 import re
 from contextlib import suppress
 from itertools import pairwise
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from paraphrase_lab.corpora.decoding import decode
-from paraphrase_lab.corpora.skipped import warn_skipped
-from paraphrase_lab.corpora.sources import File, list_files, only_file
+from paraphrase_lab.corpora.sources import File
 from paraphrase_lab.corpora.workbooks import Failed, Uncalculated, is_workbook, read_workbook
 from paraphrase_lab.errors import InputError
 
@@ -29,18 +27,11 @@ GUARDED_FORMULA = re.compile(
 )  # Our CSV files have this apostrophe, so Excel runs no text.
 
 
-def read_rows(path: str | Path) -> Rows:
-    """Return the non-empty rows, each with the number that a spreadsheet shows. Cells are stripped.
-
-    A text file's rows keep the length they were written with. A workbook gives its first sheet with any text.
-    """
-    sheets = read_sheets(only_file(list_files(path), str(path)))
-    warn_skipped(str(path), "sheet", "after the first", list(sheets)[1:])
-    return next(iter(sheets.values()), [])
-
-
 def read_sheets(file: File) -> dict[str, Rows]:
-    """Return the non-empty rows of each visible sheet that has any. A text file is one nameless sheet."""
+    """Return the non-empty rows of each visible sheet that has any. A text file is one nameless sheet.
+
+    Each row has the number that a spreadsheet shows, and its cells as stripped text.
+    """
     grids = read_workbook(file) if is_workbook(file) else {"": _delimited_cells(decode(file), file.shown)}
     sheets = {}
     for title, grid in grids.items():
