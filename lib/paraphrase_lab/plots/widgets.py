@@ -67,7 +67,9 @@ def shortening_widget(
     def update(_: object = None) -> None:
         share = None if slider.value == default else slider.value
         try:
-            with warnings.catch_warnings(action="ignore", category=InputWarning):  # One sentence misses often.
+            with warnings.catch_warnings(
+                action="ignore", category=InputWarning
+            ):  # One sentence misses often.
                 result.value = _shortened(shortener, box.value, share, style)
         except InputError as error:
             result.value = _paragraph(str(error))
@@ -78,9 +80,11 @@ def shortening_widget(
     return widgets.VBox([box, slider, result])
 
 
-def choice_of_widgets(label: str, makers: Mapping[str, Callable[[], widgets.Widget]]) -> widgets.VBox:
+def choice_of_widgets(
+    label: str, makers: Mapping[str, Callable[[], widgets.Widget]], first: str
+) -> widgets.VBox:
     """Return a menu over one widget. Each is made when it is first chosen, since that may train a model."""
-    menu = widgets.Dropdown(options=list(makers), description=label)
+    menu = widgets.Dropdown(options=list(makers), value=first, description=label)
     both = widgets.VBox([menu])
     made = {name: cache(make) for name, make in makers.items()}
 
