@@ -3,6 +3,7 @@ from collections import Counter
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 from accuracy import alignment_error_rate, read_hansards
 from hypothesis import given, settings
@@ -125,3 +126,27 @@ def test_hansards_is_aligned_about_as_well_as_by_giza(public):
 def test_all_links_are_each_pairs_links():
     model = train_translation([[], *GIVEN, []], [["x"], *GENERATED, ["x"]])
     assert model.all_links() == [model.links(n) for n in range(6)] and any(model.all_links())
+
+
+def test_a_sorted_column_is_aligned_by_position():
+    table = pd.DataFrame({"given": GIVEN * 5, "generated": GENERATED * 5}).iloc[::-1]
+    for rows in (table, table.iloc[:-3]):
+        assert align(rows["given"], rows["generated"]) == align(list(rows["given"]), list(rows["generated"]))
+    with pytest.raises(InputError, match="empty cells"):
+        align(pd.Series([["a"], None]), [["x"], ["y"]])
+
+
+def test_model_4_is_the_product_of_its_choices():
+    short, long, sources = list("abc"), list("xyzabw"), [3, 3, 0, 1, 2, 2]
+    model = train_translation([short, short[:2], short[2:]], [long, long[3:], long[:3]])
+    tables, m = model.tables, len(long)
+    factors = [math.comb(m - 1, 1), tables.null[0] ** (m - 2), tables.null[1], model.translations("")["z"]]
+    centre = 0
+    for i, word in enumerate(short, 1):
+        tablet = [j for j, source in enumerate(sources, 1) if source == i]
+        factors.append(model.fertilities(word)[len(tablet)])
+        factors += [model.translations(word)[long[j - 1]] for j in tablet]
+        factors.append(0.8 * tables.head[100 + tablet[0] - centre] + 0.2 / (2 * m - 1))
+        factors += [0.8 * tables.tail[step] + 0.2 / (m - 1) for step in np.diff(tablet)]
+        centre = math.ceil(np.mean(tablet))
+    assert model.log_probability(short, long, sources) == pytest.approx(sum(map(math.log, factors)))

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from paraphrase_lab.shortening.baseline import Deleter
+from paraphrase_lab.finch import Deleter
 from paraphrase_lab.smt.alignment import train_translation
 from paraphrase_lab.smt.channel import build_channel
 from paraphrase_lab.smt.decoder import best_path, ranked_paths, total_score

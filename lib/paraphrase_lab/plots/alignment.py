@@ -50,12 +50,15 @@ def generative_story(short: Sequence[str], long: Sequence[str], sources: Sequenc
 
 def perplexity_curve(history: pd.DataFrame) -> Figure:
     """Return the perplexity in each EM iteration, with each model's name over its own."""
-    first, lowest = history["perplexity"].iloc[0], history["perplexity"].min()
-    title = f"EM takes the perplexity from {first:,.0f} to as low as {lowest:.1f}"
+    first, last = history["perplexity"].iloc[[0, -1]]
+    title = f"EM takes the perplexity from {first:,.0f} to {last:.1f}"
     figure, axes = new_figure(title, size=(WIDTH, 3.4))
     for stage, rows in history.groupby("stage", sort=False):
         iterations = rows.index.to_numpy() + 1
-        axes.plot(iterations, rows["perplexity"], "o-", color=BLUE)
+        perplexities = rows["perplexity"].to_numpy()
+        own = 1 if stage in ("Model 3", "Model 4") else 0  # The first iteration that its own tables score
+        axes.plot(iterations[own:], perplexities[own:], "o-", color=BLUE)
+        (hollow,) = axes.plot(iterations[:own], perplexities[:own], "o", color=BLUE, markerfacecolor="white")
         axes.axvline(iterations[0] - 0.5, color="lightgrey", linewidth=1)
         label = f"{stage}\nends at {rows['perplexity'].iloc[-1]:.1f}"
         axes.text(iterations.mean(), 1, label, ha="center", va="top", transform=axes.get_xaxis_transform())
@@ -65,6 +68,9 @@ def perplexity_curve(history: pd.DataFrame) -> Figure:
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.yaxis.set_major_formatter(FormatStrFormatter("%g"))
     axes.yaxis.set_minor_formatter(NullFormatter())
+    axes.legend(
+        [hollow], ["Still scored by the model before"], loc="center right", frameon=True, framealpha=1
+    )
     return figure
 
 
