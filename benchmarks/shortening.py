@@ -140,7 +140,7 @@ def start_up() -> dict[str, float]:
     code = (
         "import pandas; from paraphrase_lab import Shortener;"
         "groups = pandas.DataFrame({'group': 1, 'text': ['窓を開けてください。', '窓を開けて。']});"
-        "Shortener.train(groups).shorten(groups['text'])"
+        "Shortener.train(groups, method='ibm4').shorten(groups['text'])"
     )
     with tempfile.TemporaryDirectory() as empty:
         environment = os.environ | {"NUMBA_CACHE_DIR": empty}
@@ -173,6 +173,6 @@ def whole_job(share: float) -> dict[str, float]:
 
 if __name__ == "__main__":
     held = split_groups(read_groups(sys.argv[1]))
-    Shortener.train(held.training).shorten(held.unseen["source"])
+    Shortener.train(held.training, method="ibm4").shorten(held.unseen["source"])
     status = Path("/proc/self/status").read_text()
     print(status.split("VmHWM:")[1].split()[0])

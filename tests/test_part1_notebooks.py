@@ -1,30 +1,34 @@
-"""Part 1's notebooks, run cell by cell in this process on a small corpus."""
+"""Notebooks 01, 02 and 05, run cell by cell in this process on a small corpus."""
 
+import inspect
 import re
 from pathlib import Path
 
 import nbformat
 import pandas as pd
 import pytest
+import sacrebleu
 from openpyxl import load_workbook
 
 import paraphrase_lab as lab
-import paraphrase_lab.notebook.inputs
-import paraphrase_lab.notebook.results
-import paraphrase_lab.shortening.measures
-import paraphrase_lab.shortening.splits
-import paraphrase_lab.text.glosses
+from paraphrase_lab import finch
 from paraphrase_lab.cli.notebooks import all_notebooks
+from paraphrase_lab.shortening.splits import split_groups
 
 LONG = "すみませんが、窓を開けていただけますか。"
+TABLES = Path("runs/default/tables")
 
 
-def run_notebook(number, **parameters):
+def run_notebook(number, going_further=False, **parameters):
     """Its variables at the end, with each exercise's answer pasted in."""
     cells, names = nbformat.read(all_notebooks()[number], 4).cells, {"display": lambda shown: None}
     answers = [c.source for c in cells if "answer" in c.metadata.get("tags", [])]
-    for cell in (cell for cell in cells if cell.cell_type == "code"):
+    for cell in cells:
         source, tags = cell.source, cell.metadata.get("tags", [])
+        if source.startswith("## Going further") and not going_further:
+            break
+        if cell.cell_type != "code":
+            continue
         if "exercise" in tags:
             source = re.search(r"(?s)```python\n(.*?)```", answers.pop(0))[1] + source.partition("...\n")[2]
         exec(source, names)
@@ -36,9 +40,7 @@ def run_notebook(number, **parameters):
 @pytest.fixture(scope="module")
 def groups(small_groups, tmp_path_factory):
     path = tmp_path_factory.mktemp("corpus") / "mine.csv"
-    small_groups[small_groups["group"].isin(sorted(set(small_groups["group"]))[:40])].to_csv(
-        path, index=False
-    )
+    small_groups.groupby("group").head(5).to_csv(path, index=False)
     return str(path)
 
 
@@ -58,50 +60,84 @@ def fill_in(sheet, judge):
     return [(row[0].value, row[1].value) for row in rows]
 
 
-def test_one_sheet_grades_both_notebooks_and_a_users_own_systems(groups):
-    sources = lab.shortening.splits.split_groups(lab.read_groups(groups)).unseen["source"].tolist()
+def lines(name):
+    return (TABLES / name).read_text(encoding="utf-8").splitlines()
+
+
+def test_a_users_own_systems_are_graded_and_tested(groups):
+    sources = split_groups(lab.read_groups(groups)).unseen["source"].tolist()
     Path("copy.txt").write_text("\n".join(sources), encoding="utf-8")
-    Path("empty.txt").write_text("\n" * len(sources))
     Path("more.txt").write_text(f"{LONG}\n\n{sources[0]}\n", encoding="utf-8")
-    given = {
-        "groups": groups,
-        "outputs": '{"SMT": "copy.txt", "Human": "empty.txt"}',
-        "more_text": "more.txt",
-    }
-    first = {number: run_notebook(number, grades="none", **given) for number in ("05", "10")}
-    assert lab.notebook.inputs.read_lines("runs/default/tables/05_test_sources.txt") == sources
-    assert first["05"]["text"]["text"].tolist() == [LONG]
-    pairs = pd.read_csv("runs/default/tables/05_training_pairs.csv")
-    development = pd.read_csv("runs/default/tables/05_development.csv")
+    given = {"groups": groups, "outputs": '{"SMT": "copy.txt"}', "more_text": "more.txt"}
+    first = run_notebook("05", grades="none", **given)
+    assert lines("05_test_sources.txt") == sources
+    assert first["experiment"].more_text["text"].tolist() == [LONG]
+    pairs = pd.read_json(TABLES / "05_training_pairs.jsonl", lines=True)
+    development = pd.read_csv(TABLES / "05_development.csv")
     assert len(pairs) and not set(pairs["long"]) & {*sources, *development["source"]}
 
     (sheet,) = Path("judgements").rglob("*.xlsx")
     Path("passes").mkdir()
     asked = [fill_in(sheet, judge) for judge in ("first", "second")][0]
-    assert len(asked) == len(set(asked)) == len(first["10"]["items"].drop_duplicates(["text_a", "text_b"]))
-    judgements, problems = lab.judging.gather(first["10"]["items"], lab.judging.ADEQUACY, "passes")
+    assert len(asked) == len(set(asked)) == len(first["items"].drop_duplicates(["text_a", "text_b"]))
+    judgements, problems = lab.judging.gather(first["items"], lab.judging.ADEQUACY, "passes")
     assert not problems
     lab.judging.save("grades.csv", judgements)
 
-    for number in ("05", "10"):
-        run_notebook(number, grades="grades.csv", judgements="others", **given)
-    assert not Path("others").exists()
-    table1, edits = (entry["values"] for entry in lab.notebook.results.read_results("runs/default").values())
-    for values in (table1, edits):
-        copy, empty = values["reader"]["SMT (yours)"], values["reader"]["Human (yours)"]
-        assert [copy[key]["value"] for key in ("good", "changed", "good_among_changed")] == [1, 0, None]
-        assert [empty[key]["value"] for key in ("good", "changed", "compression")] == [0, 1, 1]
-        assert values["graded_by"] == "model-labelled"
-    assert table1["yours_over_smt"]["Human (yours)"]["adequacy"] == {"value": -4, "low": -4, "high": -4}
-    good = {name: row["good"]["value"] for name, row in table1["reader"].items()}
-    assert table1["good_over_baseline"]["value"] == pytest.approx(good["SMT"] - good["Baseline"])
-    assert table1["clustering_helps"] == table1["clustering_gain"][f"{table1['clustering_threshold']:g}"]
-    row = edits["reader"]["Edits"]
-    assert 0 < row["good"]["value"] == pytest.approx(1 - row["changed"]["value"])
-    columns = pd.read_csv("runs/default/tables/05_table1.csv", index_col=0).columns
-    assert list(columns[:2]) == ["Compression", "Adequacy (model-labelled)"]
-    assert all(Path("runs/default/figures", name).is_file() for name in ("05_table1.pdf", "10_good.pdf"))
-    assert first["10"]["passed"] and pd.DataFrame(first["10"]["moved"]).loc["compression"].nunique() > 1
+    names = run_notebook("05", going_further=True, grades="grades.csv", judgements="others", **given)
+    values = names["run"].values
+    copy = values["reader"]["SMT (yours)"]
+    assert [copy[key]["value"] for key in ("good", "changed", "good_among_changed")] == [1, 0, None]
+    assert copy["good"]["low"] < 1
+    gain = values["yours_over_smt"]["SMT (yours)"]["good"]["value"]
+    assert gain == pytest.approx(1 - values["reader"]["SMT"]["good"]["value"])
+    assert values["clustering_chrf"] == values["clustering_by_threshold"][f"{values['clustering_chosen']:g}"]
+    assert values["seen_advantage_matched"]["value"] and names["passed"]
+    table = pd.read_csv(TABLES / "05_table1.csv", index_col=0)
+    assert list(table.columns[:3]) == ["Compression", "Adequacy (model-labelled)", "Changed"]
+    assert table["Compression"].str.contains("set by us").tolist() == [False, True, True, True, False]
+    assert Path("runs/default/figures/05_table1.pdf").is_file()
+
+
+def test_the_papers_own_steps_differ_by_exactly_zero_and_another_does_not(groups):
+    for step in finch.STEPS:
+        Path(f"{step}.py").write_text(inspect.getsource(getattr(finch, step)), encoding="utf-8")
+    Path("mine.py").write_text("def pair_cluster(s):\n    return [(k, k - 1) for k in range(1, len(s))]\n")
+    variants = {name: f"{name}.py" for name in (*finch.STEPS, "mine")}
+    names = run_notebook("05", groups=groups, variants=variants)
+    outputs = pd.read_csv(TABLES / "05_outputs.csv")
+    assert list(outputs) == ["group", "source", "reference", "SMT", "Baseline", *variants]
+    paired = names["run"].values["yours_over_smt"]
+    for step in finch.STEPS:
+        assert outputs[step].equals(outputs["SMT"])
+        assert paired[step]["chrf"] == paired[step]["compression"] == {"value": 0, "low": 0, "high": 0}
+    assert paired["mine"]["chrf"]["value"] != 0 and lines("05_output_mine.txt") == outputs["mine"].tolist()
+    assert all("mine" in (TABLES / f"05_{name}.tex").read_text("utf-8") for name in ("table1", "paired"))
+    (sheet,) = Path("judgements").rglob("*.xlsx")
+    on_the_sheet = {row[1] for row in load_workbook(sheet).active.iter_rows(min_row=2, values_only=True)}
+    assert set(outputs["mine"]) <= on_the_sheet
+
+
+def test_a_benchmark_is_scored_as_sacrebleu_scores_its_files():
+    patterns = {
+        "orig": "Could I possibly have some {}?",
+        "0": "Could I have some {}?",
+        "1": "Some {}, thanks.",
+    }
+    things = {"train": [f"tea{letter}" for letter in "abcdefghijkl"], "test": ["rice", "milk", "jam"]}
+    for part, nouns in things.items():
+        Path(part).mkdir()
+        for ending, pattern in patterns.items():
+            Path(part, f"data.{ending}").write_text("\n".join(map(pattern.format, nouns)))
+    names = run_notebook("05", going_further=True, groups="train", test_groups="test", language="en")
+    assert lines("05_test_sources.txt") == Path("test/data.orig").read_text().splitlines()
+    references = [lines(f"05_test_references.{number}.txt") for number in (0, 1)]
+    assert references == [Path(f"test/data.{number}").read_text().splitlines() for number in (0, 1)]
+    values = names["run"].values
+    expected = sacrebleu.corpus_chrf(lines("05_output_SMT.txt"), references).score
+    assert values["unseen"]["SMT"]["chrf"] == pytest.approx(expected)
+    assert not {"rice", "milk", "jam"} & set(names["smt"].model.language_model.words)
+    assert "groups of two or three" in values["clustering_untested"] and "clustering_chrf" not in values
 
 
 def test_a_file_with_too_few_lines_is_named_before_any_training(groups, monkeypatch):
@@ -111,21 +147,11 @@ def test_a_file_with_too_few_lines_is_named_before_any_training(groups, monkeypa
         run_notebook("05", groups=groups, outputs={"mine": "short.txt"})
 
 
-@pytest.mark.parametrize("number", ["01", "03", "04"])
-def test_an_answer_moves_the_real_experiment(number, groups):
-    names = run_notebook(number, groups=groups)
-    assert names["passed"] and names["moved"]["chrf"].nunique() > 1
-
-
-@pytest.mark.parametrize(("number", "given"), [("04", {"method": "edits"}), ("10", {})])
-def test_a_corpus_too_small_to_test_on_still_shortens(number, given):
-    Path("lines.txt").write_text(f"{LONG}\n\n", encoding="utf-8")
-    tiny = str(Path(__file__).with_name("inputs") / "groups-clean.csv")
-    with pytest.raises(SystemExit):
-        run_notebook(number, groups=tiny, sentences="lines.txt", **given)
-    short, empty = lab.notebook.inputs.read_lines(f"runs/default/tables/{number}_shortened.txt")
-    assert len(short) < len(LONG) and not empty
-    assert lab.Shortener.load("runs/default/models/edits.npz").shorten([LONG]) == [short]
+def test_the_answers_of_01_and_02_run_on_the_corpus(groups):
+    library, answer = run_notebook("01", groups=groups)["counts"].values()
+    assert library == answer and len(set(answer.values())) > 1
+    papers, answer = run_notebook("02", groups=groups)["rows"].values()
+    assert papers["Compression"] > answer["Compression"] > 0
 
 
 def test_a_named_corpus_brings_its_language(groups):
@@ -133,13 +159,3 @@ def test_a_named_corpus_brings_its_language(groups):
         lab.Parameters(groups=name, language="ja").language for name in ("staple-ko", "snow", groups)
     ]
     assert languages == ["ko", "ja", "ja"]
-    assert [lab.text.glosses.glossed(word) for word in ("não", "택시", "窓")] == [
-        "não",
-        "택시",
-        "窓 [window]",
-    ]
-
-
-def test_punctuation_alone_is_no_change():
-    sources, outputs = ["はい、どうぞ。", "Olá, mundo!", "Olá, mundo!"], ["はいどうぞ", "Olá mundo.", "Olá!"]
-    assert lab.shortening.measures.changed(sources, outputs).tolist() == [False, False, True]

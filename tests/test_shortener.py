@@ -7,22 +7,26 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import sacrebleu
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from paraphrase_lab import InputError, Shortener, make_pairs, read_groups, tokenize
 from paraphrase_lab.errors import InputWarning, TooSmall
 from paraphrase_lab.files import save_model
-from paraphrase_lab.finch import build_trees, compression, members
+from paraphrase_lab.finch import auto_threshold, build_trees, compression, members
 from paraphrase_lab.plots.widgets import shortening_widget
 from paraphrase_lab.shortening.guards import essentials, strands_particle
 from paraphrase_lab.shortening.measures import (
+    changed,
+    chrf,
     delete_at_random,
     measure,
     measure_each,
+    sentence_chrf,
     sentence_measures,
 )
-from paraphrase_lab.shortening.pairs import candidate_thresholds, try_thresholds
+from paraphrase_lab.shortening.pairs import try_thresholds
 from paraphrase_lab.shortening.splits import split_development, split_groups, without_held_out
 from paraphrase_lab.smt.rendering import fixed_words, render
 from paraphrase_lab.text.words import analyse
@@ -209,12 +213,14 @@ def test_a_system_from_pairs_can_be_aimed(split):
     assert compression(sources, plain.aimed_at(sources, 0.2).shorten(sources)) == pytest.approx(0.2, abs=0.02)
 
 
-def test_the_tuned_threshold_is_the_best_tried_and_is_saved(split, tmp_path):
+def test_a_tuned_threshold_may_be_automatic_or_none_and_is_saved(split, tmp_path, monkeypatch):
     trees = build_trees(split.training)
-    tried = try_thresholds(trees, schedule="1^2")
-    assert list(tried)[:-1] == candidate_thresholds(trees)
-    Shortener.train(split.training, cluster_threshold="tuned", schedule="1^2").save(tmp_path / "model")
-    assert tried[Shortener.load(tmp_path / "model").cluster_threshold] == max(tried.values())
+    tried = try_thresholds(trees, schedule="1^1")
+    assert {auto_threshold(trees), np.inf} < set(tried) and len(set(tried.values())) > 1
+    monkeypatch.setattr("paraphrase_lab.shortening.pairs.try_thresholds", lambda *_: {3: 1, 7: 2, np.inf: 0})
+    tuned = Shortener.train(split.training, method="ibm4", cluster_threshold="tuned", schedule="1^1")
+    tuned.save(tmp_path / "model")
+    assert Shortener.load(tmp_path / "model").cluster_threshold == 7
 
 
 def test_further_text_is_read_without_the_held_out_groups(split):
@@ -226,7 +232,7 @@ def test_further_text_is_read_without_the_held_out_groups(split):
 
 
 def test_edits_are_explained_ranked_steered_and_saved(split, tmp_path):
-    edits, sources = Shortener.train(split.training, method="edits"), split.unseen["source"].tolist()
+    edits, sources = Shortener.train(split.training), split.unseen["source"].tolist()
     outputs = edits.shorten(sources)
     assert outputs == [edits.model.shorten(source) for source in sources] != sources
     for source, output in zip(sources[:20], outputs, strict=False):
@@ -326,8 +332,41 @@ def test_a_pronoun_does_not_leave_its_particle_behind():
     assert strands_particle(words[1:2], words[2:]) and not strands_particle(words[1:3], words[3:])
 
 
-def test_english_groups_under_the_default_language_are_pointed_out():
-    with pytest.warns(InputWarning, match="set language to 'en'"):
-        Shortener.train(
-            pd.DataFrame({"group": "g", "text": ["call a cab now", "call a cab"]}), method="bigram"
-        )
+@pytest.mark.parametrize("call", [Shortener.train, make_pairs])
+def test_anything_but_groups_in_the_language_is_refused(call):
+    with pytest.raises(InputError, match="language is 'ja'"):
+        call(pd.DataFrame({"group": "g", "text": ["call a cab now", "call a cab"]}))
+    for groups in ("phrasebook", pd.DataFrame({"group": ["g", None], "text": ["窓を", "窓"]})):
+        with pytest.raises(InputError, match="read_groups"):
+            call(groups)
+
+
+@pytest.mark.parametrize(
+    ("method", "argument"),
+    [
+        ("edits", {"cluster_threshold": "nonsense"}),
+        ("edits", {"text": 42}),
+        ("bigram", {"schedule": "1^2"}),
+        ("phrase", {"text": pd.DataFrame({"group": ["g"], "text": ["窓"]})}),
+        ("phrase", {"pair_cluster": lambda sentences: []}),
+    ],
+)
+def test_an_argument_that_the_method_ignores_is_refused(split, method, argument):
+    with pytest.raises(InputError, match=f"does not use {next(iter(argument))}; .*'ibm4'"):
+        Shortener.train(split.training, method=method, **argument)
+
+
+def test_chrf_takes_all_the_references_as_sacrebleu_does():
+    outputs, first, second = ["a cab now", "the bill"], ["a taxi", "the bill please"], ["a cab", "bill"]
+    expected = sacrebleu.corpus_chrf(outputs, [first, second]).score
+    assert chrf(outputs, list(zip(first, second, strict=True))) == expected != chrf(outputs, first)
+    assert sentence_chrf(outputs, [("x", "a cab now"), "the bill"]).tolist() == [100, 100]
+    assert chrf(outputs, [("x", "a cab now"), "the bill"]) == 100
+    with pytest.raises(InputError, match="1 outputs and 2 references"):
+        chrf(outputs[:1], first)
+
+
+def test_punctuation_alone_is_no_change():
+    sources, outputs = ["はい、どうぞ。", "Olá, mundo!", "Olá, mundo!"], ["はいどうぞ", "Olá mundo.", "Olá!"]
+    assert changed(sources, outputs).tolist() == [False, False, True]
+    assert not sentence_measures(sources[0], outputs[0])["changed"]
