@@ -10,11 +10,10 @@ import pandas as pd
 import pytest
 
 import paraphrase_lab as lab
-from paraphrase_lab import finch
 from paraphrase_lab.files import load_model, save_model, write_text
 from paraphrase_lab.notebook.folder import LEDGER, RunFolder
 from paraphrase_lab.notebook.results import read_results
-from paraphrase_lab.plots.clustering import dendrogram
+from paraphrase_lab.plots.theme import new_figure
 
 FORMATS = Path(__file__).with_name("formats")
 TABLE = pd.DataFrame({"a": [1]})
@@ -229,8 +228,8 @@ def test_users_text_stays_text_on_the_screen(monkeypatch):
 
 def test_dollars_are_drawn_as_typed_and_the_pdf_embeds_japanese(tmp_path):
     title = r"窓 창문: it costs $5_{ or \frac $10"
-    tree = finch.build_tree(["pay $5^ or $6_", "pay $5"], "en")
-    figure = dendrogram(tree, 3, title)
+    figure, _ = new_figure(title)
+    figure.text(0, 0, f"{title}, pay $5^ or $6_")
     recorder(tmp_path).figure(figure, "tree")
     drawn = io.StringIO()
     figure.savefig(drawn, format="svg")

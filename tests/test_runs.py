@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import time
+import unicodedata
 import warnings
 from dataclasses import dataclass
 from functools import partial
@@ -79,6 +80,7 @@ def test_outputs_are_refused_unless_they_are_line_for_line(small_groups, tmp_pat
 
     for lines in (good, ["", *good[1:]], shortest[test["group"]].tolist(), ["はい"] * len(good)):
         assert read(lines) == lines
+    assert read([unicodedata.normalize("NFD", line) for line in good]) == good
     for lines, cause in [
         (sorted(good, key=len), "another order"),
         (good[1:] + good[:1], "another order"),
@@ -172,7 +174,7 @@ def test_a_notebooks_own_names_are_no_near_misses():
 
 
 def test_lab_and_the_command_share_judgements_in_a_checkout(tmp_path, monkeypatch):
-    monkeypatch.setattr("paraphrase_inputs.resource", tmp_path.joinpath)
+    monkeypatch.setattr("paraphrase_lab.notebook.inputs.resource", tmp_path.joinpath)
 
     def places(launched_in):
         monkeypatch.chdir(launched_in)

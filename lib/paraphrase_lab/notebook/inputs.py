@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from pathlib import Path
 
 import numpy as np
@@ -127,7 +128,7 @@ def read_output_file(path: str, parameters: Parameters) -> list[str]:
         raise InputError(
             f"{path} has columns between tabs, such as a source and its output; keep the output."
         )
-    return [line.strip() for line in lines]
+    return [unicodedata.normalize("NFKC", line).strip() for line in lines]  # as the groups are
 
 
 def read_outputs(parameters: Parameters, test: pd.DataFrame) -> dict[str, list[str]]:

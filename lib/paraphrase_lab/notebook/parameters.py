@@ -224,7 +224,9 @@ def read_yaml(text: str, subject: str, *, loader: Any = yaml.BaseLoader) -> Any:
 
     try:
         return yaml.load(text, UniqueKeys)
-    except yaml.YAMLError as error:
+    except InputError:
+        raise
+    except (yaml.YAMLError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
         place = f" at line {mark.line + 1}" if mark and "\n" in text else ""
         remedy = BACKSLASHES if "\\" in text else "Check its brackets, quotes and indentation."
