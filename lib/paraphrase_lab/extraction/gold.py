@@ -43,7 +43,8 @@ def draw_gold(
     # Deep enough for a system even if the others take all its best pairs.
     depth = len(wang.SYSTEMS) * wang.MAX_EACH + wang.EACH + len(skipped)
     for system in wang.SYSTEMS:
-        ranked[system], _ = filtered_pairs(candidates, encode(texts, system, language=language), depth)
+        encoded = encode(texts, system, language=language)
+        ranked[system], _ = filtered_pairs(candidates, encoded, depth, language=language)
     # The high bits of a product of two odd digests are as good as random.
     tickets = np.array([int(pair_digest(f"{seed}", text)[1:], 16) * 16 + 1 for text in texts], np.uint64)
     ranked["random"] = candidates.best(

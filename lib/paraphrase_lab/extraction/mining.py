@@ -10,7 +10,7 @@ from paraphrase_lab.extraction.candidates import PAIR, Candidates, check_top, re
 from paraphrase_lab.extraction.filters import content_words, filtered_pairs, in_reference_list
 from paraphrase_lab.extraction.similarity import Measure, encode, letter_tfidf
 from paraphrase_lab.extraction.versions import are_versions, best_partners
-from paraphrase_lab.text.words import require_language
+from paraphrase_lab.text.words import normalise, require_language
 from paraphrase_lab.wang import words
 
 MAX_GROUPED = 5000  # Every pair is compared with every other.
@@ -66,8 +66,10 @@ def find_paraphrases(
 
     if parallel:
         a, b, scores = best_partners(candidates, encoded, floor)
-        wordings = np.array([" ".join(words(text, language=language)) for text in texts], object)
-        is_copy = wordings[a] == wordings[b]
+        letters = np.array(
+            ["".join(filter(str.isalnum, normalise(text).casefold())) for text in texts], object
+        )
+        is_copy = letters[a] == letters[b]
         share_nothing = (scores <= 0) & (not callable(measure))
         kept = np.flatnonzero(~is_copy & ~share_nothing)[:top]
         ranking = a[kept], b[kept], scores[kept]

@@ -31,11 +31,11 @@ def precision_figure(curves: Mapping[str, list[dict[str, Any]]], title: str) -> 
                 precision = pd.DataFrame([point["precision"] for point in curves[system]], dtype=float)
                 axes.plot(shares, precision["value"], style, marker=look.marker, color=colour, label=label)
                 axes.vlines(shares, precision["low"], precision["high"], color=colour, linewidth=1)
-        axes.axvline(PAPER_SHARE, color=GREY, linewidth=8, alpha=0.2, label="The paper's yield, 1.1%")
+        axes.axvline(PAPER_SHARE, color=GREY, linewidth=8, alpha=0.2, label="The paper's 1.1%")
         axes.set(title=NAMES[measure], xscale="log", ylim=(0, 1.03))
         axes.xaxis.set(major_formatter=lambda share, _: f"{100 * share:g}%", minor_formatter="")
         axes.yaxis.set_major_formatter(PercentFormatter(1))
-        axes.legend(loc="best", fontsize="small")
+        axes.legend(loc="lower left", fontsize="small")
     panels[0, 0].set_ylabel("Precision, with 95% interval")
     figure.supxlabel("Yield: the share of all candidates that is extracted", fontsize="medium")
     return figure
@@ -62,7 +62,7 @@ def positions_figure(density: np.ndarray, matches: pd.DataFrame) -> Figure:
     size = 12 if len(matches) < 300 else 2  # A crowd of large dots would hide the density.
     axes.scatter(matches.position_a, matches.position_b, size, ORANGE, clip_on=False, label="A known match")
     axes.set(xlabel="Position in one document", ylabel="Position in the other")
-    figure.colorbar(image, label="Density")
+    figure.colorbar(image, cax=axes.inset_axes((1.05, 0, 0.05, 1)), label="Density")
     figure.legend(loc="outside lower center")
     return figure
 
@@ -86,25 +86,30 @@ def paths_figure(
     return figure
 
 
-def links_figure(grids: Mapping[str, pd.DataFrame]) -> Figure:
-    """Return each system's scores for two documents, with the true matches and those that it accepts.
+def links_figure(outcomes: Mapping[str, pd.DataFrame], chosen: list[tuple[str, str]], title: str) -> Figure:
+    """Return a row of grids for each system, and a column for each `chosen` pair of documents.
 
-    Each table has `sentence_a`, `sentence_b`, `score`, `truth` and `predicted`.
+    Each table has the pairs' documents and sentence numbers, `score`, `truth` and `predicted`.
     """
-    errors = [str((grid.truth != grid.predicted).sum()) for grid in grids.values()]
-    title = f"Errors on one pair of documents: {' against '.join(errors)}"
-    figure, panels = new_figure(title, 1, len(grids), size=(WIDTH, 4.4), sharey=True)
-    for axes, (name, grid) in zip(panels, grids.items(), strict=True):
-        scores = grid.pivot(index="sentence_a", columns="sentence_b", values="score")
-        axes.pcolormesh(scores.columns, scores.index, scores, cmap="Blues", vmin=0, shading="nearest")
-        size = min(200, 14_000 / max(scores.shape) ** 2)
-        true, accepted = grid[grid.truth], grid[grid.predicted]
-        ring = axes.scatter(true.sentence_b, true.sentence_a, size, "none", edgecolors=ORANGE, linewidths=2)
-        dot = axes.scatter(accepted.sentence_b, accepted.sentence_a, size / 4, "black", edgecolors="white")
-        axes.set(title=name, xlabel="Sentence of the second document")
-        for axis in (axes.xaxis, axes.yaxis):
-            axis.set_major_locator(MaxNLocator(integer=True))
-    panels[0].set_ylabel("Sentence of the first document")
-    panels[0].invert_yaxis()
-    figure.legend([ring, dot], ["A true match", "Accepted"], loc="outside lower center", ncols=2)
+    figure, panels = new_figure(title, len(outcomes), len(chosen), size=(WIDTH, 5.6), squeeze=False)
+    for row, (name, outcome) in zip(panels, outcomes.items(), strict=True):
+        for axes, (first, second) in zip(row, chosen, strict=True):
+            grid = outcome[(outcome.document_a == first) & (outcome.document_b == second)]
+            scores = grid.pivot(index="sentence_a", columns="sentence_b", values="score")
+            axes.pcolormesh(scores.columns, scores.index, scores, cmap="Blues", vmin=0, shading="nearest")
+            size = min(150, 9000 / max(scores.shape) ** 2)
+            true, accepted = grid[grid.truth], grid[grid.predicted]
+            ring = axes.scatter(
+                true.sentence_b, true.sentence_a, size, "none", edgecolors=ORANGE, linewidths=2
+            )
+            dot = axes.scatter(
+                accepted.sentence_b, accepted.sentence_a, size / 3, "black", edgecolors="white"
+            )
+            axes.set_title(f"Errors: {(grid.truth != grid.predicted).sum()}", fontsize="medium")
+            axes.invert_yaxis()
+            for axis in (axes.xaxis, axes.yaxis):
+                axis.set_major_locator(MaxNLocator(5, integer=True))
+        row[0].set_ylabel(name)
+    key = "Rows are one document's sentences, and columns the other's"
+    figure.legend([ring, dot], ["A true match", "Accepted"], loc="outside lower center", ncols=2, title=key)
     return figure
