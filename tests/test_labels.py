@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from paraphrase_lab import InputError, InputWarning, read_documents, read_labels
 from paraphrase_lab.corpora import labels as reader
 from paraphrase_lab.corpora.labels import COLUMNS, PAIR
+from paraphrase_lab.judging import CATEGORY, collect
 from paraphrase_lab.text.digest import sentence_digest
 
 pytestmark = pytest.mark.filterwarnings("ignore::paraphrase_lab.errors.InputWarning")
@@ -68,6 +69,16 @@ def test_a_missing_column_is_named(essays, column):
     table = pd.DataFrame([("native/a", 1, "learner/a", 1, 1)], columns=[*PAIR, "label"])
     with pytest.raises(InputError, match=f"has no column for {column}"):
         read_labels(table.drop(columns=column), essays)
+
+
+def test_a_title_above_the_headings_is_passed_over(tmp_path, essays):
+    (tmp_path / "a.csv").write_text(f"Labels,week 3,,,\n{HEADINGS}native/a,1,learner/a,2,1")
+    assert rows(read_labels(tmp_path / "a.csv", essays)) == [("learner/a", 2, "native/a", 1, "paraphrase")]
+
+
+def test_a_blind_sheet_is_no_table_of_labels(tmp_path, essays):
+    with pytest.raises(InputError, match="blind sheet"):
+        read_labels(collect(links(("Ban it.", "Stop it.")), CATEGORY, tmp_path).sheet, essays)
 
 
 def test_a_digest_follows_its_sentence_or_is_skipped():

@@ -50,6 +50,7 @@ LAYOUT = Layout(
         "score": r"score",  # read only to tell a list of links from one of scored pairs
     },
     required=[],
+    least=2,
     example='{"text_a": "left", "text_b": "right", "label": "verdict"}',
 )
 MOST_UNMATCHED = 0.1  # the share of the rows with texts that may match no sentence
@@ -303,8 +304,8 @@ def _placed(shown: str, table: pd.DataFrame, sentences: _Sentences) -> pd.DataFr
             f"in each of two documents ({examples}). Give the documents that they come from, with a row "
             "for each sentence if they were cut differently."
         )
-    for reason, numbers in skipped.items():
-        warn_skipped(shown, "row", reason, numbers)
+    for why, numbers in skipped.items():
+        warn_skipped(shown, "row", why, numbers)
     if not meant:
         raise InputError(
             f"{shown}: every row is one {' or '.join(skipped)}; give labels for these documents."

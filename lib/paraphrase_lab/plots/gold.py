@@ -92,7 +92,7 @@ def _draw_document(
 
 
 def scores_by_label_figure(pairs: pd.DataFrame) -> Figure:
-    """Return each system's scores of the labelled pairs, in a row for each label. Random pairs are crosses."""
+    """Return each system's scores of the labelled pairs, a row for each label. Random pairs are crosses."""
     is_match = wang.is_match(pairs)
     scores = pairs[list(wang.SYSTEMS)]
     title = "Each system's scores, by the pairs' label"
