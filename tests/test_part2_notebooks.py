@@ -263,7 +263,8 @@ def test_a_complete_list_shows_what_it_counts_as_unrelated_before_the_verdict(ca
 
 def test_with_no_unrelated_pair_nothing_is_concluded(capsys):
     given = retellings()
-    assert list(run_notebook("07", **given)["run"].values["mean_rd"]) == ["positives"]
+    names = run_notebook("07", answers=True, **given)
+    assert names["passed"] and list(names["run"].values["mean_rd"]) == ["positives"]
     assert "cannot test whether matches stand closer" in capsys.readouterr().out
     assert "figure2" not in run_notebook("08", **given)["run"].values
     assert "No pair is labelled unrelated" in capsys.readouterr().out

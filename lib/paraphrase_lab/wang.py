@@ -381,11 +381,6 @@ def evaluate(
     return outcome.assign(threshold=threshold, development_f1=development_f1)[tested]
 
 
-def independent_units(pairs: pd.DataFrame) -> pd.Series:
-    """Return what a bootstrap resamples: topics or, with under five, each pair's first document."""
-    return pairs.topic if pairs.topic.nunique() >= FOLDS else pairs.document_a
-
-
 def bootstrap(pairs: pd.DataFrame, seed: int = 0) -> Bootstrap:
     """Return resamples of the pairs, for the intervals that the paper does not give.
 

@@ -27,7 +27,7 @@ def check_top(top: object) -> None:
 
 
 class Leaders:
-    """Gathers scored pairs, and forgets those that can no longer be among the best `top`."""
+    """A running top-k list: it gathers scored pairs, and forgets those that cannot be among the best."""
 
     def __init__(self, top: int | None, least: float = -np.inf) -> None:
         self.top, self.least, self.count = top, least, 0
@@ -44,14 +44,17 @@ class Leaders:
             self.least = self._parts[0][2][-1]
 
     def ranking(self) -> Ranking:
-        """Best first, with ties in the table's order."""
+        """Return the pairs best first, with ties in the table's order."""
         a, b, scores = map(np.concatenate, zip(*self._parts, strict=True))
         order = np.lexsort((b, a, -scores))[: self.top]
         return a[order], b[order], scores[order]
 
 
 class Candidates:
-    """Never listed in full: sentences are sorted so that row i pairs with rows first[i] to last[i] − 1."""
+    """A corpus's candidate pairs, which are never listed in full.
+
+    `sentences` is sorted so that row i pairs with rows first[i] to last[i] − 1.
+    """
 
     def __init__(self, documents: pd.DataFrame) -> None:
         order = ["topic", "side", "document", "sentence"]
@@ -61,7 +64,7 @@ class Candidates:
         self.positions = table.position.to_numpy(float)
 
         def ends(columns: list[str]) -> np.ndarray:
-            """For each row, the next row that differs in these columns."""
+            """Return, for each row, the next row that differs in these columns."""
             group = table.groupby(columns, sort=False, dropna=False).ngroup().to_numpy()
             return np.searchsorted(group, group, side="right")
 
@@ -72,13 +75,13 @@ class Candidates:
         return int((self.last - self.first).sum())
 
     def numbered(self, numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The rows of the candidates with these numbers, counting from 0."""
+        """Return the rows of the candidates with these numbers, counting from 0."""
         ends = np.cumsum(self.last - self.first)
         a = np.searchsorted(ends, numbers, side="right")
         return a, self.last[a] - (ends[a] - numbers)
 
     def blocks(self, size: int = BLOCK_SIZE, *, whole_documents: bool = False) -> list[tuple[slice, slice]]:
-        """Rectangles of about size × size that cover each candidate once. `allowed` masks out the rest."""
+        """Return rectangles of about size × size that cover each candidate once, and some other pairs."""
         cuts = self.document_ends if whole_documents else np.arange(len(self.first))
         found = []
         for start, stop in pairwise([0, *np.unique(self.last)]):
@@ -88,10 +91,11 @@ class Candidates:
         return found
 
     def allowed(self, rows: slice, columns: slice) -> np.ndarray:
+        """Return which cells of a block are candidates."""
         return self.first[rows, None] <= np.arange(columns.start, columns.stop)
 
     def best(self, score: Callable[[slice, slice], np.ndarray], top: int) -> Ranking:
-        """The best `top` candidates, given the scores of any block."""
+        """Return the best `top` candidates, given the scores of any block."""
         leaders = Leaders(top)
         for rows, columns in progress(self.blocks(), "Blocks of pairs"):
             scores = score(rows, columns)
@@ -100,7 +104,7 @@ class Candidates:
         return leaders.ranking()
 
     def locate(self, pairs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-        """The rows of each pair's two sentences."""
+        """Return the rows of each pair's two sentences."""
         require_columns("pairs", pairs, PAIR, "get it from read_labels or extract")
         index = pd.MultiIndex.from_frame(self.sentences[["document", "sentence"]])
         if not index.is_unique:
@@ -117,7 +121,7 @@ class Candidates:
         return found[0], found[1]
 
     def table(self, a: np.ndarray, b: np.ndarray, columns: tuple[str, ...] = ("text",)) -> pd.DataFrame:
-        """Pairs of rows as a table: their documents, their sentence numbers and `columns`."""
+        """Return pairs of rows as a table: their documents, their sentence numbers and `columns`."""
         ends = {"a": a, "b": b}
         names = [name.split("_") for name in PAIR] + [[column, end] for column in columns for end in ends]
         return pd.DataFrame(
@@ -125,12 +129,13 @@ class Candidates:
         )
 
     def scored(self, ranking: Ranking) -> pd.DataFrame:
+        """Return a ranking as a table of pairs with their scores."""
         table = self.table(*ranking[:2])
         table.insert(len(PAIR), "score", ranking[2])
         return table
 
     def describe(self, pairs: pd.DataFrame) -> pd.DataFrame:
-        """The pairs with their texts, positions, topic and RD, turned and sorted in this table's order."""
+        """Return the pairs with their texts, positions, topic and RD, in the order of `sentences`."""
         a, b = np.sort(self.locate(pairs), axis=0)
         table = self.table(a, b, ("text", "position"))
         table["topic"] = self.sentences.topic.array.take(a)

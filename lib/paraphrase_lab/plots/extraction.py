@@ -1,4 +1,4 @@
-"""Pictures of how well paraphrases are found. An estimate is a mapping with `value`, `low` and `high`."""
+"""Wang's Figure 2, and the bias of the sample that it is measured on."""
 
 from collections.abc import Mapping, Sequence
 from itertools import product
@@ -6,25 +6,16 @@ from textwrap import fill
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from IPython.display import Image
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator
 
 from paraphrase_lab.estimates import Estimate
 from paraphrase_lab.plots.theme import (
-    BLUE,
     DS_COLOUR,
-    GREY,
-    ORANGE,
-    RED,
-    SYSTEM_COLOURS,
     WIDTH,
-    as_png,
     looks,
     new_figure,
 )
@@ -35,25 +26,6 @@ ALL_NAMES = NAMES | {"minilm": "MiniLM"}
 TEST_SET_NAMES = {"T1": "T1: paraphrase or related", "T2": "T2: paraphrase only"}
 METRICS = {"f1": "F1", "accuracy": "Accuracy"}
 ALONE_COLOUR = "0.7"
-
-
-def _unpack(estimates: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    value, low, high = pd.DataFrame(list(estimates))[["value", "low", "high"]].to_numpy(float).T
-    return value, low, high
-
-
-def scores_by_label_figure(pairs: pd.DataFrame, title: str) -> Figure:
-    figure, panels = new_figure(title, 2, 2, size=(WIDTH, 4.4), sharey=True)
-    labels = ["unrelated", "related", "paraphrase"]
-    for axes, (measure, name) in zip(panels.flat, NAMES.items(), strict=True):
-        for row, label in enumerate(labels):
-            scores = pairs[measure][pairs.label == label]
-            heights = row + np.random.default_rng(0).uniform(-0.25, 0.25, len(scores))
-            axes.scatter(scores, heights, s=12, alpha=0.5, linewidth=0, color=SYSTEM_COLOURS[measure])
-            axes.vlines(scores.median(), row - 0.35, row + 0.35, color="black")
-        axes.set(xlabel=name, yticks=range(3), yticklabels=labels)
-    figure.supxlabel("A dot for each pair, and a bar at the median", fontsize="medium")
-    return figure
 
 
 def figure_2(
@@ -149,71 +121,3 @@ def system_name(system: str) -> str:
     """Return the printed name of a key such as "tfidf" or "tfidf_ds"."""
     name = NAMES[system.removesuffix("_ds")]
     return f"{name} with DS" if system.endswith("_ds") else name
-
-
-def estimates_figure(estimates: Mapping[str, Any], title: str, label: str, rows: str = "") -> Figure:
-    """A dot and an interval for each estimate, with a line at zero if any interval comes near it."""
-    figure, axes = new_figure(title, size=(WIDTH, 1.6 + 0.28 * len(estimates)))
-    names = list(map(str, estimates))
-    value, low, high = _unpack(estimates.values())
-    axes.hlines(names, low, high, color=BLUE)
-    axes.plot(value, names, "o", color=BLUE)
-    if (low < high - low).any():
-        axes.axvline(0, color=GREY, linewidth=1)
-    axes.set(xlabel=f"{label}, with 95% interval", ylabel=rows, ylim=(len(estimates) - 0.5, -0.5))
-    axes.grid(axis="x", alpha=0.4)
-    return figure
-
-
-def yield_figure(scores: np.ndarray, title: str, weight: float = 1) -> Figure:
-    """How many pairs each higher threshold would leave. A score stands for `weight` pairs."""
-    figure, axes = new_figure(title, size=(WIDTH, 3.3))
-    axes.plot(
-        np.sort(scores)[::-1], weight * np.arange(1, len(scores) + 1), color=SYSTEM_COLOURS["matrix_jcn"]
-    )
-    axes.set(
-        xlabel="Threshold",
-        ylabel="Pairs extracted",
-        yscale="log",
-        ylim=(weight, weight * max(10, 2 * len(scores))),
-    )
-    axes.yaxis.set(major_formatter="{x:,.0f}", minor_formatter="")
-    return figure
-
-
-def links_figure(grids: Mapping[str, pd.DataFrame], title: str) -> Figure:
-    """Each table is one document pair's `sentence_a`, `sentence_b`, `score`, `predicted` and `label`."""
-    figure, panels = new_figure(title, len(grids), size=(WIDTH, 7.6), sharex=True, squeeze=False)
-    for axes, (name, grid) in zip(panels.flat, grids.items(), strict=True):
-        scores = grid.pivot(index="sentence_a", columns="sentence_b", values="score")
-        mesh = axes.pcolormesh(scores.columns, scores.index, scores, cmap="Blues", vmin=0, shading="nearest")
-        size = min(160, 20_000 / max(scores.shape) ** 2)
-        marks = {
-            "Labelled a match": (grid.label.isin(["paraphrase", "related"]), "o", "none", ORANGE, size),
-            "Labelled unrelated": (
-                (grid.label == "unrelated") & grid.label.isna().any(),
-                "s",
-                "none",
-                GREY,
-                size,
-            ),
-            "Predicted": (grid.predicted, "o", RED, "none", size / 3),
-        }
-        for label, (chosen, marker, face, edge, area) in marks.items():
-            if chosen.any():
-                x, y = grid.sentence_b[chosen], grid.sentence_a[chosen]
-                axes.scatter(x, y, area, face, marker, edgecolors=edge, linewidths=1.5, label=label)
-        axes.set(title=name, ylabel="Sentence of the first document")
-        axes.invert_yaxis()
-        for axis in (axes.xaxis, axes.yaxis):
-            axis.set_major_locator(MaxNLocator(integer=True))
-        figure.colorbar(mesh, label="Score")
-    panels[-1, 0].set_xlabel("Sentence of the second document")
-    keys = {mark.get_label(): mark for axes in panels.flat for mark in axes.collections[1:]}
-    figure.legend(keys.values(), keys, loc="outside lower center", ncols=2)
-    return figure
-
-
-def picture(figure: Figure) -> Image:
-    """Return a figure to `display` without saving it, as an exercise does."""
-    return Image(as_png(figure), alt=figure.get_suptitle())

@@ -74,17 +74,3 @@ def curves_figure(curves: Mapping[str, Callable[[np.ndarray], np.ndarray]], titl
     axes.set(xlabel=RD, ylabel=label, xlim=(0, 1), ylim=(0, None))
     figure.legend(loc="outside lower center", ncols=len(curves))
     return figure
-
-
-def positions_figure(density: np.ndarray, pairs: pd.DataFrame, title: str) -> Figure:
-    """A density over (np1, np2), with the pairs that it was estimated from."""
-    figure, axes = new_figure(title, size=(WIDTH, 4.6))
-    image = axes.imshow(density.T, origin="lower", extent=(0, 1, 0, 1), cmap="Blues", vmin=0)
-    size = 12 if len(pairs) < 300 else 2  # A crowd of large dots would hide the density.
-    axes.scatter(
-        pairs.position_a, pairs.position_b, s=size, color=ORANGE, clip_on=False, label="A known match"
-    )
-    axes.set(xlabel="Position in one document (np1)", ylabel="Position in the other (np2)")
-    figure.colorbar(image, label="Density")
-    figure.legend(loc="outside lower center")
-    return figure

@@ -63,10 +63,6 @@ class WordNet:
         own = [first[word]] if word in first else []
         return own + (bases if irregular else bases[:1])
 
-    def first_sense(self, word: str, part: str) -> int | None:
-        """Return the commonest sense of a word, or else of its dictionary form."""
-        return next(iter(self.senses(word, part)), None)
-
     def hypernyms(self, sense: int) -> list[int]:
         """Return the senses of which this one is a kind."""
         return self._hypernyms[self._starts[sense] : self._starts[sense + 1]].tolist()
