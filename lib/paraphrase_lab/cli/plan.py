@@ -24,7 +24,6 @@ from paraphrase_lab.corpora.sources import list_files
 from paraphrase_lab.errors import InputError, InputWarning
 from paraphrase_lab.notebook import inputs
 from paraphrase_lab.notebook.parameters import COLUMNS, Parameters, read_yaml
-from paraphrase_lab.notebook.variants import read_steps
 
 Notebooks = dict[Path, dict[str, Any]]  # Each chosen notebook → its parameters and their defaults
 
@@ -151,7 +150,9 @@ def _require_steps(settings: Parameters, notebooks: Notebooks) -> None:
     """Refuse a variant that does not run, or that changes no step of the chosen notebooks' papers."""
     if not settings.variants:
         return
-    from paraphrase_lab import finch, wang  # Slow to import, and seldom needed here.
+    # These are slow to import, and seldom needed here.
+    from paraphrase_lab import finch, wang
+    from paraphrase_lab.notebook.variants import read_steps
 
     takers = [declared for declared in notebooks.values() if "variants" in declared]
     steps: list[str] = []
