@@ -37,8 +37,11 @@ def run_10(**parameters):
 
 
 def test_systems_share_their_sentences_and_tags_are_tested_against_the_control(small_groups):
-    small_groups[small_groups["group"].isin(sorted(set(small_groups["group"]))[:30])].to_csv("mine.csv")
-    names = run_10(groups="mine.csv", ablations=True)
+    order = small_groups.groupby("group").ngroup()
+    small_groups[order < 20].to_csv("mine.csv", index=False)
+    familiar = small_groups[order < 3].assign(text=lambda table: table["text"] + "！")
+    pd.concat([familiar, small_groups[order.between(20, 23)]]).to_csv("test.csv", index=False)
+    names = run_10(groups="mine.csv", test_groups="test.csv", ablations=True)
     values = names["run"].values
     assert names["passed"]
     assert names["shared"].groupby("system")["text_a"].agg(tuple).nunique() == 1
@@ -50,7 +53,7 @@ def test_systems_share_their_sentences_and_tags_are_tested_against_the_control(s
 def test_it_runs_in_a_language_in_which_nothing_is_edited():
     groups = lab.read_groups("phrasebook-en").groupby("group").head(2).head(120)
     groups.to_csv("mine.csv")
-    values = run_10(groups="mine.csv", language="pt")["run"].values
+    values = run_10(groups="mine.csv", language="en")["run"].values
     assert values["changes_graded"] == 0 and "written" not in values
 
 
