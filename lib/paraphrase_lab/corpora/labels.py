@@ -122,7 +122,7 @@ def _read_source(
     shown = source_name(opened)
     table = read_table(opened, LAYOUT, columns)
     attrs, unused = table.attrs, table.attrs["unused"]
-    if {"Answer", "Code"} <= set(unused):
+    if "Code" in unused and attrs["headings"].get("sentence_a") == ["Sentence A"]:
         raise InputError(
             f"{shown} is a blind sheet; leave it in the judgements folder, where it always counts."
         )
