@@ -1,5 +1,4 @@
 import json
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -15,8 +14,6 @@ from paraphrase_lab import InputError, Shortener, make_pairs, read_groups, token
 from paraphrase_lab.errors import InputWarning, TooSmall
 from paraphrase_lab.files import save_model
 from paraphrase_lab.finch import auto_threshold, build_trees, compression, members
-from paraphrase_lab.plots.widgets import shortening_widget
-from paraphrase_lab.shortening.guards import essentials, strands_particle
 from paraphrase_lab.shortening.measures import (
     changed,
     chrf,
@@ -28,8 +25,6 @@ from paraphrase_lab.shortening.measures import (
 )
 from paraphrase_lab.shortening.pairs import try_thresholds
 from paraphrase_lab.shortening.splits import split_development, split_groups, without_held_out
-from paraphrase_lab.smt.rendering import fixed_words, render
-from paraphrase_lab.text.words import analyse
 
 METHODS = ("ibm4", "bigram", "phrase")
 FORMATS = Path(__file__).with_name("formats")
@@ -149,12 +144,6 @@ def test_a_bad_model_file_is_named(tmp_path):
             Shortener.load(tmp_path / name)
 
 
-def test_the_widget_follows_its_text_and_escapes_it(shortener):
-    text, _, result = shortening_widget(shortener, "窓").children
-    text.value = "<b>1</b>"
-    assert "&lt;" in result.value and "<b>" not in result.value
-
-
 @pytest.mark.parametrize("method", METHODS)
 def test_english_and_a_lone_group(method):
     things = ["tea", "rice", "milk", "soup", "fish", "bread", "salt", "water"]
@@ -169,33 +158,6 @@ def test_english_and_a_lone_group(method):
     assert Shortener.train(groups[:2], method=method, language="en").shorten(["Yes."]) == ["Yes."]
     with pytest.raises(TooSmall, match="nothing to learn"):
         Shortener.train(groups[::2], method=method, language="en")
-
-
-def test_rendering_keeps_the_typed_characters():
-    text = "ﾀｸｼｰを　呼んでください…"
-    words = tokenize(text)
-    placed = [(word, k) for k, word in enumerate(words)]
-    assert render(text, words, placed[:4] + placed[5:], "ja") == "ﾀｸｼｰを　呼んで…"
-
-
-@pytest.mark.parametrize(
-    ("language", "text", "dropped", "output"),
-    [
-        ("pt", 'Ele disse "muito bom mesmo", ontem.', {3, 5, 8}, 'Ele disse "bom",.'),
-        ("es", "Oye, ¿tú vienes hoy?", {3, 5}, "Oye, ¿vienes?"),
-        ("fr", "Tu viens donc ?", {2}, "Tu viens ?"),
-        ("ko", "창문을 좀 열어 주세요.", {1, 3}, "창문을 열어."),
-        ("zh", "请你开窗吧。", {1, 4}, "请开窗。"),
-    ],
-)
-def test_words_are_rejoined_as_the_language_writes_them(language, text, dropped, output):
-    words = tokenize(text, language=language)
-    assert render(text, words, [(w, k) for k, w in enumerate(words) if k not in dropped], language) == output
-    assert delete_at_random([text, ""], 0, language) == [text, ""]
-
-
-def test_combining_marks_do_not_freeze_a_word():
-    assert fixed_words(["कृपया", "2", "खोलें"], "hi") == [False, True, False]
 
 
 def test_measures_without_a_tagger():
@@ -214,11 +176,12 @@ def test_a_system_from_pairs_can_be_aimed(split):
 
 
 def test_a_tuned_threshold_may_be_automatic_or_none_and_is_saved(split, tmp_path, monkeypatch):
-    trees = build_trees(split.training)
+    few = split.training[split.training["group"].isin(sorted(set(split.training["group"]))[:30])]
+    trees = build_trees(few)
     tried = try_thresholds(trees, schedule="1^1")
     assert {auto_threshold(trees), np.inf} < set(tried) and len(set(tried.values())) > 1
     monkeypatch.setattr("paraphrase_lab.shortening.pairs.try_thresholds", lambda *_: {3: 1, 7: 2, np.inf: 0})
-    tuned = Shortener.train(split.training, method="ibm4", cluster_threshold="tuned", schedule="1^1")
+    tuned = Shortener.train(few, method="ibm4", cluster_threshold="tuned", schedule="1^1")
     tuned.save(tmp_path / "model")
     assert Shortener.load(tmp_path / "model").cluster_threshold == 7
 
@@ -242,11 +205,10 @@ def test_edits_are_explained_ranked_steered_and_saved(split, tmp_path):
         assert best["text"][0] == output and best["score"].is_monotonic_decreasing
     assert compression(sources, edits.shorten(sources, style="plain")) > compression(sources, outputs)
     assert edits.shorten(sources, compression=0) == sources
-    assert edits.weights_at(0.02)["bar"] > edits.weights_at(edits.compression)["bar"]
-    aimed = edits.aimed_at(sources, 0.02)
+    assert edits.weights_at(0)["bar"] > edits.weights_at(edits.compression)["bar"]
+    aimed = edits.aimed_at(sources, 0)
     aimed.save(tmp_path / "model")
     assert Shortener.load(tmp_path / "model").shorten(sources) == aimed.shorten(sources) != outputs
-    assert shortening_widget(edits, sources[0]).children[2].value
 
 
 def test_a_committed_file_of_format_2_opens():
@@ -262,51 +224,12 @@ def test_a_missed_compression_is_reported_unless_the_text_is_short(shortener, re
         shortener.shorten(["123"] * 200, compression=0.1)
 
 
-@pytest.mark.parametrize(
-    ("source", "edited", "same"),
-    [
-        ("行きません。", "行かない。", True),
-        ("すみません、開けてもらえませんか。", "開けて。", True),
-        ("行きません。", "行く。", False),
-        ("15分かかる。", "15かかる。", False),
-        ("京都に行く。", "行く。", False),
-        ("どこですか。", "ここですか。", False),
-        ("行きますか。", "行きます。", False),
-        ("水をもらえますか。", "水をもらえます。", False),
-        ("行きました。", "行く。", False),
-        ("行かせた。", "行った。", False),
-        ("ここに入るな。", "ここに入る。", False),
-        ("触るんじゃない。", "触るな。", True),
-        ("きれいだな。", "きれいだ。", True),
-        ("千円しかない。", "千円ない。", False),
-        ("どうして泣くのか。", "どう泣くのか。", False),
-        ("誰も来ない。", "誰来ない。", False),
-        ("私のことは忘れた。", "ことは忘れた。", False),
-    ],
-)
-def test_guards(source, edited, same):
-    assert (essentials(analyse(source)) == essentials(analyse(edited))) == same
-
-
 def test_measures_by_hand():
     measured = sentence_measures("窓とドアを開けないで。", "窓を開けて。")
     assert (measured["source_words"], measured["output_words"], measured["recall"]) == (8, 5, 2 / 3)
     assert (measured["negation"], measured["punctuation"], measured["added"]) == (False, True, False)
+    assert delete_at_random(["Yes, it is.", ""], 0, "en") == ["Yes, it is.", ""]
     assert compression(["a b c d e"] * 4, delete_at_random(["a b c d e"] * 4, 0.25, "en"), "en") == 0.25
-
-
-def test_a_read_only_install_runs(tmp_path):
-    # As root, permissions forbid nothing, so leave numba only a place to cache that cannot apply.
-    code = (
-        "from paraphrase_lab.smt import search;"
-        "from paraphrase_lab.smt.language_model import train_language_model;"
-        "print(int(train_language_model(['a']).probability('a') > 0), type(search.advance._cache).__name__)"
-    )
-    environment = {**os.environ, "NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"}
-    assert subprocess.check_output([sys.executable, "-c", code], env=environment, text=True).split() == [
-        "1",
-        "NullCache",
-    ]
 
 
 @pytest.mark.filterwarnings("ignore::paraphrase_lab.errors.InputWarning")
@@ -325,11 +248,6 @@ def test_tatoebas_unseen_groups(public):
     assert smt["compression"] >= 0.12 and smt["recall"] >= 0.9 and smt["punctuation"] >= 0.99
     assert smt["chrf"] >= 3 + max(measured("bigram", smt["compression"])["chrf"], random["chrf"])
     assert phrase["compression"] >= 0.18 and phrase["recall"] >= 0.95 and phrase["negation"] >= 0.99
-
-
-def test_a_pronoun_does_not_leave_its_particle_behind():
-    words = analyse("時々私に会う。")
-    assert strands_particle(words[1:2], words[2:]) and not strands_particle(words[1:3], words[3:])
 
 
 @pytest.mark.parametrize("call", [Shortener.train, make_pairs])

@@ -83,6 +83,7 @@ class Experiment:
         given = self._parameters
         settings: dict[str, Any] = {"cluster_threshold": given.cluster_threshold, "schedule": given.schedule}
         arguments = {name: value for name, value in settings.items() if name in arguments_of(method)}
+        arguments.update(steps)
         if more_text and self.more_text is not None:
             if "text" not in arguments_of(method):
                 raise InputError(f"method {method!r} does not use more_text; use 'ibm4' or 'bigram'.")
@@ -94,7 +95,6 @@ class Experiment:
             language=given.language,
             seed=given.seed,
             **arguments,
-            **steps,
         )
 
     def save_test_set(self) -> None:

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Collection, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from paraphrase_lab.finch import TABLE_1
 from paraphrase_lab.plots.theme import BLUE, GREY, WIDTH, looks, new_figure
 
 _BAR = 0.36
-_PAPER = {"facecolor": "white", "edgecolor": GREY, "hatch": "////"}
+_PAPER: dict[str, Any] = {"facecolor": "white", "edgecolor": GREY, "hatch": "////"}
 
 
 def table_1_figure(summary: pd.DataFrame, *, set_by_us: Collection[str] = ()) -> Figure:
@@ -58,7 +59,7 @@ def table_1_figure(summary: pd.DataFrame, *, set_by_us: Collection[str] = ()) ->
     left.invert_yaxis()
     if is_graded:
         right.set(xlabel="Adequacy, with 95% interval", xlim=(1, 5.8), xticks=range(1, 6))
-    figure.legend(handles=[Patch(**_PAPER, label="The paper's Table 1")], loc="outside lower center")  # type: ignore[arg-type]
+    figure.legend([Patch(**_PAPER)], ["The paper's Table 1"], loc="outside lower center")
     return figure
 
 

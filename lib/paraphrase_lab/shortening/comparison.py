@@ -1,19 +1,14 @@
 """Several systems' outputs for one test set, side by side: `outputs` maps each name to a text per source."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from paraphrase_lab import finch
 from paraphrase_lab.estimates import Bootstrap, estimate
 from paraphrase_lab.judging import ADEQUACY, keys
 from paraphrase_lab.shortening.measures import changed, measure
-from paraphrase_lab.shortening.shortener import Shortener
 from paraphrase_lab.shortening.splits import shuffled
-from paraphrase_lab.smt.alignment_kernels import FLOOR
-from paraphrase_lab.smt.channel import build_channel
 from paraphrase_lab.text.words import count_words
 
 Outputs = Mapping[str, Sequence[str]]
@@ -90,29 +85,6 @@ def why_clustering_is_untestable(trees: Mapping[str, finch.Tree]) -> str:
     if in_tiny_groups >= sum(sizes) / 2:
         return "most sentences are in groups of two or three, where a threshold can only discard pairs"
     return ""
-
-
-def shorten_at(system: Shortener, sources: Sequence[str], shares: Sequence[float]) -> dict[float, list[str]]:
-    """The outputs at each compression within the system's reach, listing a sentence's options only once."""
-    weights = {s: system.weights_at(s) for s in shares if s <= max(system.calibration.compressions)}
-    if system.method == "edits":
-        return {share: system.shorten(sources, compression=share) for share in weights}
-    rows = [[system.decode(each, at)[0] for at in weights.values()] for each in map(system.prepare, sources)]
-    return {share: [row[k] for row in rows] for k, share in enumerate(weights)}
-
-
-def from_counts(
-    counts: Mapping[tuple[str, str], float], pairs: pd.DataFrame, groups: pd.DataFrame, language: str = "ja"
-) -> Shortener:
-    """`Shortener.from_pairs`, with t(long | short) made from your own counts of (short, long). NULL is ""."""
-    model = finch.train_translation(pairs, language)
-    entries = zip(model.given, model.generated, strict=True)
-    own = np.array([counts.get((model.words[e], model.words[f]), 0) for e, f in entries]).clip(FLOOR)
-    tables = model.tables._replace(translation=own / np.bincount(model.given, own)[model.given])
-    channel = build_channel(
-        replace(model, tables=tables, counts=own), finch.train_language_model(groups, language)
-    )
-    return Shortener("ibm4", language, channel, finch.SMT_WEIGHTS)
 
 
 def thinned(groups: pd.DataFrame, size: int, seed: int = 0) -> pd.DataFrame:

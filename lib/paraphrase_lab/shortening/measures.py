@@ -63,7 +63,10 @@ def _one_list_each(outputs: Sequence[str], references: Sequence[References]) -> 
 
 
 def sentence_measures(source: str, output: str, language: str = "ja") -> dict[str, float]:
-    """A measure is NaN where the source gives it nothing to keep, or where it needs a tagger that we lack."""
+    """Return what can be counted about one output, such as the `recall` of its source's content words.
+
+    A measure is NaN where the source gives it nothing to keep, or where it needs a tagger that we lack.
+    """
     language = check_language(language)
     before, after = analyse(source, language=language), analyse(output, language=language)
     content, kept = ({word.lemma for word in words if word.is_content} for words in (before, after))
@@ -82,30 +85,30 @@ def sentence_measures(source: str, output: str, language: str = "ja") -> dict[st
 def measure_each(
     tasks: pd.DataFrame, outputs: Sequence[str], groups: Mapping[str, list[str]], language: str = "ja"
 ) -> pd.DataFrame:
-    """A row per task. `known` marks an output that is another sentence of the source's group.
+    """Return `sentence_measures` for each task's output, with three more columns.
 
-    `shorter_member` marks one that is such a sentence, however it is spaced, and has fewer words.
-    `group` is the reference, which names a group alike whatever its file calls it.
+    `known` marks an output that is another sentence of the source's group. `shorter_member` marks one that is
+    such a sentence, however it is spaced, and has fewer words. `group` is the reference, which names a group
+    alike whatever its file calls it.
     """
-    rows = list(zip(tasks["group"], tasks["source"], outputs, strict=True))
-    table = pd.DataFrame(
-        [sentence_measures(source, output, language) for _, source, output in rows], dtype=float
-    )
-    spelled = {group: {unspaced(text): text for text in groups[group]} for group in set(tasks["group"])}
-    same = [
-        source if unspaced(output) == unspaced(source) else spelled[group].get(unspaced(output), source)
-        for group, source, output in rows
-    ]
-    return table.assign(
-        group=tasks["reference"].tolist(),
-        known=[output != source and output in groups[group] for group, source, output in rows],
-        shorter_member=table["source_words"] > [count_words([text], language) for text in same],
-    )
+    member_spelled = {name: {unspaced(text): text for text in groups[name]} for name in set(tasks["group"])}
+    rows, known, shorter_member = [], [], []
+    for group, source, output in zip(tasks["group"], tasks["source"], outputs, strict=True):
+        rows.append(sentence_measures(source, output, language))
+        known.append(output != source and output in groups[group])
+        member = member_spelled[group].get(unspaced(output))
+        if member is None or unspaced(output) == unspaced(source):
+            shorter_member.append(False)
+        else:
+            shorter_member.append(count_words([member], language) < count_words([source], language))
+    table = pd.DataFrame(rows, dtype=float)
+    return table.assign(group=tasks["reference"].tolist(), known=known, shorter_member=shorter_member)
 
 
 def measure(
     tasks: pd.DataFrame, outputs: Sequence[str], groups: Mapping[str, list[str]], language: str = "ja"
 ) -> dict[str, float]:
+    """Return one system's compression, its chrF, and the means of `measure_each`."""
     each = measure_each(tasks, outputs, groups, language).mean(numeric_only=True)
     return {
         "compression": 1 - each["output_words"] / each["source_words"],
@@ -115,14 +118,14 @@ def measure(
 
 
 def delete_at_random(sources: Sequence[str], share: float, language: str = "ja", seed: int = 0) -> list[str]:
-    """The control: drop `share` of all the words blindly, sparing each sentence's last."""
+    """Return the sources with `share` of all their words dropped blindly, sparing each sentence's last."""
+    language = check_language(language)
     sentences = [tokenize(source, language=language) for source in sources]
     places = [(n, k) for n, words in enumerate(sentences) for k in range(len(words) - 1)]
     count = round(max(share, 0) * sum(map(len, sentences)))
     dropped = {places[k] for k in np.random.default_rng(seed).permutation(len(places))[:count]}
-    kept = [
-        [(w, k) for k, w in enumerate(words) if (n, k) not in dropped] for n, words in enumerate(sentences)
-    ]
-    if (language := check_language(language)) in LANGUAGES:
-        return [("" if language == "ja" else " ").join(word for word, _ in placed) for placed in kept]
-    return [render(*each, language) for each in zip(sources, sentences, kept, strict=True)]
+    outputs = []
+    for n, words in enumerate(sentences):
+        kept = [(word, k) for k, word in enumerate(words) if (n, k) not in dropped]
+        outputs.append(render(sources[n], words, kept, language))
+    return outputs

@@ -39,7 +39,7 @@ def write(path: str | Path, fields: dict[str, Any]) -> None:
 
 
 def read(path: str | Path) -> dict[str, Any]:
-    """The fields of the saved `Shortener`."""
+    """Return the fields of the saved `Shortener`."""
     _, settings, arrays = load_model(path, "Shortener", FORMAT)
     names = ("method", "language", "weights", "compression", "cluster_threshold")
     fields = {name: settings.get(name) for name in names}

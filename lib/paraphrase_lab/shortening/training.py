@@ -5,7 +5,7 @@ Each takes all the groups, learns from nine tenths of them, and sets its weights
 
 from collections.abc import Callable, Iterable
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -23,7 +23,7 @@ from paraphrase_lab.smt.decoder import Weights, best_path
 from paraphrase_lab.smt.schedule import SCHEDULE
 from paraphrase_lab.smt.searcher import Model, Searcher
 
-Text = Iterable[str] | pd.DataFrame | None
+Text: TypeAlias = Iterable[str] | pd.DataFrame | None
 
 AIMING_SENTENCES = 250
 PHRASE_SHARE = 29 / 32  # of the references' compression, a little above the paper's system

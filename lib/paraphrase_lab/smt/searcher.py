@@ -159,4 +159,4 @@ def _prepare(model: Model, language: str, text: str, words: tuple[Word, ...]) ->
 
 
 # A test set is shortened many times, to aim and then at each compression.
-_prepare_and_remember = lru_cache(maxsize=1500)(_prepare)
+_prepare_and_remember: Callable[..., Prepared] = lru_cache(maxsize=1500)(_prepare)
