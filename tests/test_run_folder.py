@@ -143,7 +143,7 @@ def test_a_model_replaces_only_a_model_or_an_empty_file(tmp_path):
 
 
 def test_a_table_of_data_has_a_twin_with_the_exact_text(tmp_path):
-    table = pd.DataFrame({"text": ["- 窓", "=1", "'a\u2028b\n"], "score": [0.5, None, 1]})
+    table = pd.DataFrame({"text": ['- 窓 "},{" \\', "=1", "'a\u2028b\n"], "score": [0.5, None, 1]})
     path = recorder(tmp_path).save_table(table, "pairs")
     rows = [json.loads(line) for line in path.with_suffix(".jsonl").read_text(encoding="utf-8").splitlines()]
     assert [row["text"] for row in rows] == table["text"].tolist() and rows[1]["score"] is None

@@ -1,16 +1,17 @@
 """A table as files for other programs: a spreadsheet, a plotting script and LaTeX."""
 
-import json
 import re
 from numbers import Real
 from typing import Any
 
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 from pylatexenc.latexencode import RULE_REGEX, UnicodeToLatexConversionRule, UnicodeToLatexEncoder
 
 from paraphrase_lab.estimates import Estimate
 from paraphrase_lab.notebook.results import plain
 
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 # An interval goes under its value, or a table of several would not fit a page.
 BRACKET = re.compile(r"^(\S+) (\(\S+ to \S+\))$")
 STACKED = r"\\begin{tabular}[t]{@{}r@{}}\1\\\\{\\footnotesize\2}\\end{tabular}"
@@ -31,19 +32,23 @@ def spreadsheet_csv(table: pd.DataFrame, index: bool = False) -> bytes:
     """Return CSV that Excel opens as UTF-8, with an apostrophe before any text that it would run."""
 
     def inert(cell: Any) -> Any:
-        return re.sub(r"^(?=[=+\-@\t\r])", "'", cell) if isinstance(cell, str) else cell
+        return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell
 
-    safe = table.map(inert).rename(columns=inert, index=inert if index else None)
+    safe = table.apply(lambda column: column if is_numeric_dtype(column) else column.map(inert))
+    safe = safe.rename(columns=inert, index=inert if index else None)
     return safe.to_csv(index=index).encode("utf-8-sig")
 
 
 def json_lines(table: pd.DataFrame, *, index: bool = False) -> str:
     """Return a JSON object a line, one for each row, with the text exactly as it is."""
+    if table.empty:
+        return ""
     rows = table.reset_index(allow_duplicates=True) if index else table
-    rows = rows.astype(object).where(rows.notna(), None)
-    names = [_heading(name) for name in rows.columns]
-    objects = (plain(dict(zip(names, row, strict=True))) for row in rows.itertuples(index=False, name=None))
-    text = "".join(json.dumps(each, ensure_ascii=False, default=str) + "\n" for each in objects)
+    names: list[str] = []
+    for name in map(_heading, rows.columns):
+        names.append(f"{name}.{len(names)}" if name in names else name)  # An object has each key once.
+    rows = rows.set_axis(names, axis="columns")
+    text = rows.to_json(orient="records", lines=True, force_ascii=False, double_precision=15)
     # Python's `splitlines` would break a line at these.
     return re.sub("[\x85\u2028\u2029]", lambda found: f"\\u{ord(found[0]):04x}", text)
 
