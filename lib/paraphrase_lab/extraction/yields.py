@@ -41,9 +41,10 @@ def draw_bands(
 ) -> pd.DataFrame:
     """Return random pairs from each band of a ranking, with the `share` and the rank at which it `ends`.
 
-    `band_size` is the number of pairs that they were drawn from. A band too narrow for a pair joins the next.
+    `band_size` is the number of pairs that they were drawn from. In a small corpus, bands merge.
     """
     share_ending_at = {pairs_at(share, candidates): share for share in shares}
+    share_ending_at[pairs_at(PAPER_SHARE, candidates)] = PAPER_SHARE  # It names a band that it shares.
     bands, start = [], 0
     for end, share in share_ending_at.items():
         band = ranking.iloc[start:end]
