@@ -114,10 +114,9 @@ def test_a_full_width_stop_ends_a_sentence():
     assert split_sentences("I agree．It is ３．５ km．") == ["I agree．", "It is ３．５ km．"]
 
 
-def test_words_broken_between_lines():
+def test_a_word_broken_between_lines_keeps_its_hyphen_and_so_its_digest():
     text = "It saves fami-\nlies money in pre-\nand post-war years, a long-\nterm gain."
-    assert split_sentences(text) == ["It saves families money in pre- and post-war years, a long-term gain."]
-    assert split_sentences(text, 2) == [text.replace("\n", " ")]
+    assert split_sentences(text) == split_sentences(text, 2) == [text.replace("\n", " ")]
     assert moved_numbers(text) == set()
 
 

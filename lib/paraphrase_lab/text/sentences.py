@@ -7,7 +7,6 @@ from itertools import accumulate, pairwise, zip_longest
 import sentencex
 
 from paraphrase_lab.errors import InputError
-from paraphrase_lab.text.broken_words import join_broken_words
 from paraphrase_lab.text.first_cuts import MISSING_SPACE, PLAIN_END, first_cuts
 
 LIST_ITEM = re.compile(r"(?:[-*•]|\d{1,2}[.)])\s")
@@ -59,7 +58,6 @@ UNSPACED_END = re.compile(
     rf"(?:{_UNSPACED_MARK})[。｡．！？!?]*+"
     rf"(?:[」』）)”’]++(?!{_QUOTING}|[のをがはにも、，])|(?![」』）)”’])(?:(?<=[。｡．.])|(?!{_QUOTING})))"
 )
-BROKEN_WORD = re.compile(r"(?<![\w-])[^\W\d]{2,}[-‐\xad]$")  # at the end of a line, as in a PDF
 
 
 def require_splitting(splitting: object) -> None:
@@ -68,13 +66,13 @@ def require_splitting(splitting: object) -> None:
 
 
 def split_sentences(text: str, splitting: int | None = None, *, language: str = "en") -> list[str]:
-    """Return the sentences of a text. Only whitespace changes, and the hyphen of a word broken between lines.
+    """Return the sentences of a text. Only whitespace changes: no other character is lost or added.
 
-    `splitting=1` gives version 0.1's sentences of an English text. With 1 or 2, broken words stay broken.
+    `splitting=1` gives version 0.1's sentences of an English text.
     """
     is_unspaced = language in ("ja", "zh")
     sentences = []
-    for paragraph in _unspaced_paragraphs(text) if is_unspaced else _paragraphs(text, splitting, language):
+    for paragraph in _unspaced_paragraphs(text) if is_unspaced else _paragraphs(text):
         if is_unspaced:
             starts = {match.end() for match in UNSPACED_END.finditer(paragraph)}
         elif language != "en":
@@ -104,7 +102,7 @@ def moved_numbers(text: str) -> set[int]:
     return {number for number, (old, new) in enumerate(zip_longest(*spans), 1) if old != new}
 
 
-def _paragraphs(text: str, splitting: int | None, language: str) -> Iterator[str]:
+def _paragraphs(text: str) -> Iterator[str]:
     """Yield the paragraphs with their wrapped lines joined, since a splitter would cut at each line."""
     lines = [" ".join(line.split()) for line in text.splitlines()]
     width = max(map(len, lines), default=0)
@@ -112,22 +110,10 @@ def _paragraphs(text: str, splitting: int | None, language: str) -> Iterator[str
     for line, following in pairwise([*lines, ""]):
         if not line:
             continue
+        paragraph.append(line)
         if not _is_wrapped(line, following, width):
-            yield "".join([*paragraph, line])
+            yield " ".join(paragraph)
             paragraph = []
-        elif splitting:  # Stored labels hold digests of sentences whose broken words were not joined.
-            paragraph.append(line + " ")
-        else:
-            paragraph.append(_before_next_line(line, following, language))
-
-
-def _before_next_line(line: str, following: str, language: str) -> str:
-    """Return a wrapped line, ready for the next: "fami-" loses its hyphen, and "well-" keeps it."""
-    start, rest = BROKEN_WORD.search(line), re.match(r"[^\W\d]+", following)
-    if not start or not rest or not rest[0].islower() or rest[0] in ("and", "or"):  # pre- and post-war
-        return line + " "
-    is_one_word = " " not in join_broken_words(f"{start[0]} {rest[0]}", language=language)
-    return line[:-1] if is_one_word else line
 
 
 def _unspaced_paragraphs(text: str) -> Iterator[str]:
