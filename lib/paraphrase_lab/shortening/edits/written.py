@@ -18,6 +18,7 @@ _HONORIFIC = re.compile(
 _QUESTION_WORD = re.compile("何|なに|なん|いつ|どこ|ど[ちれのんうな]|誰|だれ|いく[らつ]|なぜ")
 _PASSIVE_WITH_OBJECT = ("求める", "命ずる", "与える", "任せる", "尋ねる", "教える", "勧める", "訴える")
 _COMMA = Word("、", "、", "補助記号", "読点")  # Papers and official texts type it as ，
+_LONGEST_EVERYDAY_REQUEST = 15  # Words. A longer one is more often a letter's, where ください is curt.
 _KANJI_PAIR = re.compile("[一-龥]{2}")
 
 
@@ -28,7 +29,7 @@ class Row(NamedTuple):
     long: str
     next: str
     short: str
-    condition: str
+    conditions: str
     gloss: str
     example: str
     result: str
@@ -60,7 +61,9 @@ def row_edits(sentence: Sentence, rows: Sequence[Row]) -> Iterator[Edit]:
                 continue
             first, end = word_at[match.start()], word_at[match.end()]
             before, after = words[:first], words[end:]
-            if row.after not in word_classes(before) or not CONDITIONS[row.condition](before, after):
+            if row.after not in word_classes(before):
+                continue
+            if not all(CONDITIONS[name](before, after) for name in row.conditions.split()):
                 continue
             short = match.expand(row.short)
             if form := re.match(r"\{(\w+)\}", short):
@@ -112,11 +115,26 @@ def _alone(before: Words, after: Words) -> bool:
     return not listed and all(word.lemma != "たり" for word in before)
 
 
+def _is_statute(before: Words) -> bool:
+    """In a law or a contract, ことができる is the fixed wording for a right."""
+    text = "".join(word.surface for word in before)
+    return bool(re.search("第.{1,4}[条項]|前[条項]|規定|当該|ときは、", text))
+
+
+def _activity(before: Words, after: Words) -> bool:
+    """A noun in kanji or katakana, in a clause that has no が of its own."""
+    has_subject = any(word.surface == "が" for word in _clause(before))
+    is_activity = bool(re.fullmatch("[一-龥]{2}|[ァ-ヶー]+", before[-1].surface))
+    return is_activity and _alone(before, after) and not has_subject and not _is_statute(before)
+
+
 def _able(before: Words, after: Words) -> bool:
     """The potential form says the same, and will not be read as a passive."""
     verb = before[-1]
     previous = before[-2] if len(before) > 1 else verb
     if verb.lemma in ("遣る", "居る") or not _alone(before, after):  # やることができた: "work came up"
+        return False
+    if _is_statute(before):
         return False
     if verb.lemma == "為る":  # をできる and とできる are not idiomatic.
         noun = previous.pos == "名詞" and len(previous.surface) > 1
@@ -130,18 +148,21 @@ def _able(before: Words, after: Words) -> bool:
 
 
 def _everyday(before: Words, after: Words) -> bool:
-    """The rest of the sentence has no honorific, and is no apology."""
-    return not any(map(is_honorific, [*before, *after])) and before[-1].lemma != "済む"
+    """The sentence is no apology, and has no honorific but a request's own いただく: it need not defer."""
+    rest = before[:-1] if before and before[-1].lemma == "頂く" else before
+    apologises = bool(before) and before[-1].lemma == "済む"
+    return not apologises and not any(map(is_honorific, [*rest, *after]))
 
 
 def _request(before: Words, after: Words) -> bool:
-    """An everyday request, and no question about when, by whom or on what terms a thing can be had."""
+    """A short everyday request, and no question about when, by whom or on what terms a thing can be had."""
     asks = any(_QUESTION_WORD.match(word.surface) for word in before)
     has_terms = any(word.surface in ("は", "も", "ば", "たら", "だら", "なら", "場合") for word in before)
     has_agent = any(
         word.surface in ("に", "から", "で", "が") and word.lemma != "て" for word in _clause(before)
     )
-    return _everyday(before, after) and not (asks or has_terms or has_agent)
+    is_short = len(before) <= _LONGEST_EVERYDAY_REQUEST
+    return is_short and _everyday(before, after) and not (asks or has_terms or has_agent)
 
 
 def _unmodified(before: Words, after: Words) -> bool:
@@ -168,16 +189,16 @@ def _clause(before: Words) -> Words:
 
 
 CONDITIONS: dict[str, Callable[[Words, Words], bool]] = {
-    "": lambda before, after: True,
     "able": _able,
     "action": lambda before, after: before[-1].lemma != "有る",
+    "activity": _activity,
     "alone": _alone,
     "approximate": _approximate,
     "discussed": _discussed,
     "everyday": _everyday,
     "listing": lambda before, after: any(word.surface == "や" for word in _clause(before)),
-    "no object": lambda before, after: all(word.surface != "を" for word in _clause(before)),
-    "no topic": lambda before, after: all(word.surface != "は" for word in before),
+    "objectless": lambda before, after: all(word.surface != "を" for word in _clause(before)),
+    "topicless": lambda before, after: all(word.surface != "は" for word in before),
     "request": _request,
     "unmodified": _unmodified,
 }
