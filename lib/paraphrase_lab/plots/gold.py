@@ -14,9 +14,9 @@ from paraphrase_lab.plots.extraction import NAMES
 from paraphrase_lab.plots.theme import GREY, WIDTH, looks, new_figure
 
 MOST_SENTENCES = 30  # of a document, in the picture
-LINE_WIDTH = 50  # characters
-LINE_HEIGHT = 0.15  # inches
-GUTTER = (0.445, 0.555)  # where the matches are drawn, as shares of the picture's width
+LINE_WIDTH = 45  # characters, which must also fit the narrower PDF
+LINE_HEIGHT = 0.14  # inches
+GUTTER = (0.46, 0.54)  # where the matches are drawn, as shares of the picture's width
 LINKS: dict[str, dict] = {
     "paraphrase": {"color": "black", "linewidth": 2.0},
     "related": {"color": "black", "linewidth": 1.2, "linestyle": "--"},
