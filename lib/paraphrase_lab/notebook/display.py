@@ -11,7 +11,6 @@ from IPython.display import Image, display
 from paraphrase_lab.estimates import Estimate
 
 Formats = Mapping[Any, str] | str  # One pattern for all fractions, or a pattern for each named column
-STOPS = "This notebook stops here."  # By this the runner tells a clean early end from a failure.
 
 
 def say(text: str) -> None:
