@@ -1,7 +1,7 @@
-"""Figures of Finch §7: Table 1, and whether clustering helps."""
+"""Finch's Table 1 as a figure."""
 
 import textwrap
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -9,11 +9,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import PercentFormatter
 
-from paraphrase_lab.estimates import Estimate
 from paraphrase_lab.finch import TABLE_1
-from paraphrase_lab.plots.theme import BLUE, GREY, WIDTH, looks, new_figure
+from paraphrase_lab.plots.theme import GREY, WIDTH, looks, new_figure
 
 _BAR = 0.36
 _PAPER: dict[str, Any] = {"facecolor": "white", "edgecolor": GREY, "hatch": "////"}
@@ -74,28 +73,3 @@ def _point_of_table_1(summary: pd.DataFrame) -> str:
 
 def _label(axes: Axes, x: float, y: float, text: str, colour: str = "black") -> None:
     axes.annotate(text, (x, y), (4, 0), textcoords="offset points", va="center", size=10, color=colour)
-
-
-def clustering_figure(gains: Mapping[float, Estimate], chosen: float) -> Figure:
-    """Return each threshold's gain in chrF over no clustering, with the chosen threshold marked."""
-    verdict = gains[chosen]
-    if np.isnan(verdict.low):
-        title = "The gain in chrF from clustering, on too few groups for a verdict"
-    elif verdict.low > 0:
-        title = "At the chosen threshold, clustering raises chrF"
-    elif verdict.high < 0:
-        title = "At the chosen threshold, clustering lowers chrF"
-    else:
-        title = "At the chosen threshold, clustering makes no clear difference to chrF"
-    figure, axes = new_figure(title, size=(WIDTH, 3.6))
-    axes.axhline(0, color="black", linewidth=0.8)
-    for threshold, gain in gains.items():
-        colour = BLUE if threshold == chosen else GREY
-        axes.plot([threshold, threshold], [gain.low, gain.high], color=colour)
-        axes.plot(threshold, gain.value, "o", color=colour, markersize=5)
-    axes.plot(chosen, verdict.value, "o", color=BLUE, markersize=11, label="Chosen on development data")
-    axes.set(xlabel="Threshold (average edit distance in a cluster)")
-    axes.set(ylabel="chrF minus that of no\nclustering, with 95% interval")
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    figure.legend(loc="outside lower center")
-    return figure
