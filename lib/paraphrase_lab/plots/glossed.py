@@ -12,10 +12,10 @@ from paraphrase_lab.text.glosses import gloss, literal_rendering
 from paraphrase_lab.text.words import analyse
 
 KEY = "Dropped words are struck out, added words are underlined after a +, and an arrow marks a swap."
-# The colours are translucent, so that they suit a dark theme too.
-_DROPPED = "text-decoration:line-through;background:rgba(213,94,0,.16)"
-_ADDED = "text-decoration:underline;font-weight:bold;background:rgba(0,114,178,.16)"
-_WRAPPING = "display:flex;flex-wrap:wrap;gap:.2em .45em;align-items:flex-start"
+# JupyterLab keeps these styles in an untrusted notebook too. The translucent colours suit a dark theme.
+_BOX = "display:inline-block;vertical-align:top;text-align:center;line-height:1.25;margin:0 2px 3px 0"
+_DROPPED = "text-decoration:line-through;background-color:rgba(213,94,0,0.16)"
+_ADDED = "text-decoration:underline;font-weight:bold;background-color:rgba(0,114,178,0.16)"
 
 
 class GlossedWord(NamedTuple):
@@ -47,7 +47,7 @@ class GlossedShortening:
         return "\n".join(map(_line_as_text, self.lines))
 
     def _repr_html_(self) -> str:
-        style = "margin:.4em 0 1.2em;padding-left:.7em;border-left:3px solid rgba(127,127,127,.4)"
+        style = "margin:6px 0 18px;padding-left:10px;border-left:3px solid silver"
         lines = "".join(map(_line_as_html, self.lines))
         return f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{lines}</div>'
 
@@ -138,12 +138,13 @@ def _words_as_text(words: Sequence[GlossedWord]) -> str:
 
 
 def _line_as_html(line: Line) -> str:
-    label = f'<b style="flex:0 0 7.5em">[{escaped(line.label)}]</b>'
-    words = "".join(map(_piece_as_html, line.pieces))
+    """Return the label beside the words, or above them where the page is narrow."""
+    label = f'<b style="float:left;min-width:8em;margin-right:4px">[{escaped(line.label)}]</b>'
+    words = " ".join(map(_piece_as_html, line.pieces))
     remarks = escaped(" ".join(line.remarks))
-    body = f'<div style="{_WRAPPING}" title="{html.escape(line.text)}">{words}</div><i>{remarks}</i>'
-    body = f'<div style="flex:1 1 18em;min-width:0;overflow-wrap:anywhere">{body}</div>'
-    return f'<div style="{_WRAPPING};margin:.55em 0">{label}{body}</div>'
+    body = f'<div title="{html.escape(line.text)}">{words}</div><i>{remarks}</i>'
+    body = f'<div style="overflow:auto;min-width:17em">{body}</div>'
+    return f'<div style="clear:both;margin:8px 0">{label}{body}</div>'
 
 
 def _piece_as_html(piece: Piece) -> str:
@@ -153,15 +154,13 @@ def _piece_as_html(piece: Piece) -> str:
     if not piece.after:
         return dropped
     sign = "→" if piece.before else "+"
-    return f"{dropped}<b>{sign}</b>{_words_as_html(piece.after, 'ins', _ADDED)}"
+    return f"{dropped} <b>{sign}</b> {_words_as_html(piece.after, 'ins', _ADDED)}"
 
 
 def _words_as_html(words: Sequence[GlossedWord], tag: str, style: str) -> str:
-    """Return each word as a box, with its gloss below it."""
+    """Return each word as a box, with its gloss below it. The gloss is not struck out, to stay legible."""
     boxes = []
     for surface, english in words:
-        below = f"<br><small>{escaped(english)}</small>" if english else ""
-        boxes.append(
-            f'<{tag} style="text-align:center;line-height:1.25;{style}">{escaped(surface)}{below}</{tag}>'
-        )
-    return "".join(boxes)
+        below = f'<br><small style="display:inline-block">{escaped(english)}</small>' if english else ""
+        boxes.append(f'<{tag} style="{_BOX};{style}">{escaped(surface)}{below}</{tag}>')
+    return " ".join(boxes)
