@@ -1,15 +1,17 @@
 import os
 import re
 import runpy
+import shutil
 import sys
 from pathlib import Path
 
 import pytest
 
 import paraphrase_lab
+from paraphrase_lab.cli.notebooks import all_notebooks, declared_parameters
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = [ROOT / "README.md", ROOT / "data/README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "data/README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def examples(page):
@@ -23,8 +25,8 @@ def examples(page):
     ids=lambda page: page.name,
 )
 def test_the_examples_run(page, tmp_path, monkeypatch):
-    for folder in ("notebooks", "tests", "data"):
-        (tmp_path / folder).symlink_to(ROOT / folder)
+    for folder in ("notebooks", "tests/inputs", "data"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
     namespace = {"__name__": "__main__"}
@@ -55,3 +57,19 @@ def test_the_readmes_table_is_that_of_the_records():
     fresh = runpy.run_path(str(ROOT / "tools/readme.py"))["with_fresh_tables"]
     assert fresh(text) == text, "Run `python tools/readme.py`."
     assert fresh(text.replace("| 3.37 |", "| 9.99 |")) == text
+
+
+def test_the_manual_names_the_notebooks_that_take_each_parameter():
+    listed = {}
+    for line in (ROOT / "docs/parameters.md").read_text(encoding="utf-8").splitlines():
+        cells = line.strip("| ").split(" | ")
+        if len(cells) == 4 and cells[3] != "Notebooks":
+            spans = re.findall(r"(\d\d)(?:–(\d\d))?", cells[3].replace("all", "00–12"))
+            numbers = {f"{n:02}" for first, last in spans for n in range(int(first), int(last or first) + 1)}
+            for name in re.findall(r"`(\w+)`", cells[0]):
+                listed.setdefault(name, set()).update(numbers)
+    taken = {}
+    for number, path in all_notebooks().items():
+        for name in declared_parameters(path):
+            taken.setdefault(name, set()).add(number)
+    assert listed == taken

@@ -15,7 +15,7 @@ from paraphrase_lab.cli.notebooks import all_notebooks, declared_parameters
 from paraphrase_lab.notebook.results import read_results
 
 INPUTS = Path(__file__).with_name("inputs")
-LESSONS = [number for number in all_notebooks() if number not in ("00", "12")]
+PAPERS = [f"0{number}" for number in range(1, 10)]
 
 
 def cells_of(path):
@@ -58,16 +58,21 @@ def test_the_committed_notebook_is_a_clean_run(number):
     assert not re.search(r"/(tmp|home|root|Users)/|it/s\]|Skipped:", printed(path))
     prose = "\n".join(cell.source for cell in cells_of(path))
     assert all((path.parent / link).is_file() for link in re.findall(r"\]\((\S+\.ipynb)\)", prose))
-    headings = ("## The paper says", "## We find", "## Our choices")
-    assert number not in LESSONS or all(heading in prose for heading in headings)
+    headings = ("## The paper says", "## We find", "## Our choices", "**Short answer.**")
+    assert number not in PAPERS or all(heading in prose for heading in headings)
 
 
 @pytest.mark.parametrize("number", all_notebooks())
-def test_a_notebook_has_one_import_of_ours_and_at_most_five_in_all(number):
-    code = "\n".join(cell.source for cell in cells_of(all_notebooks()[number]) if cell.cell_type == "code")
-    imports = re.findall(r"(?m)^ *(?:import|from) \w.*", code)
-    assert len(imports) <= 5
-    assert [line for line in imports if "paraphrase_lab" in line] == ["import paraphrase_lab as lab"]
+def test_plumbing_is_folded_and_going_further_is_collapsed_and_last(number):
+    cells = cells_of(all_notebooks()[number])
+    for cell in cells:
+        if {"setup", "parameters"} & set(cell.metadata.get("tags", [])):
+            assert cell.metadata.jupyter.source_hidden
+    sections = [cell for cell in cells if cell.cell_type == "markdown" and re.search("(?m)^## ", cell.source)]
+    for cell in sections:
+        if "## Going further" in cell.source:
+            assert cell is sections[-1]
+            assert cell.metadata["jp-MarkdownHeadingCollapsed"]
 
 
 @pytest.fixture(scope="module")
@@ -107,7 +112,7 @@ def test_every_notebook_runs_whole(folder):
     assert not [
         each for path in out.glob("notebooks/*") for each in outputs_of(path) if each.get("name") == "stderr"
     ]
-    assert "mine.csv, this run" in entries["12"]["values"]
+    assert "mine.csv, this run" in entries["12"]["values"]["verdicts"]
     assert re.search(r"only 0 of \d+ graded", printed(out / "notebooks" / all_notebooks()["05"].name))
     assert len(list(folder.glob("judgements/mine.csv/adequacy/*.xlsx"))) == 1
     first, *rest = (out / "tables/04_shortened.txt").read_text(encoding="utf-8").split("\n")
@@ -135,4 +140,4 @@ def test_tiny_unlabelled_corpora_get_explanations_and_the_steps_that_can_run(tmp
     assert entries["02"]["values"]["pairs"] == 3 and Path("models/ibm4.npz").is_file()
     assert "three groups" in entries["04"]["skipped"][0]
     assert entries["08"]["skipped"] and not list(Path("figures").glob("08_figure2*"))
-    assert entries["09"]["values"]["borrowed"] and list(Path("judgements").rglob("*.xlsx"))
+    assert not list(Path("models").glob("*xtractor*"))

@@ -1,7 +1,7 @@
 """`make record`: from empty caches, compute every corpus's record in figures/, then render the notebooks.
 
 `python tools/record.py aesop snow` records those corpora alone, and `python tools/record.py notebooks` the
-bundled corpora and the notebooks.
+default corpora and the notebooks.
 """
 
 import json
@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import nbformat
-from readme import refresh_examples, refresh_tables
+from readme import refresh_tables
 
 from paraphrase_lab.cli.notebooks import all_notebooks
 from paraphrase_lab.cli.runner import run_notebooks
@@ -27,14 +27,17 @@ ROOT = Path(__file__).resolve().parents[1]
 PART_1, PART_2 = ["01", "02", "03", "04", "05", "10"], ["06", "07", "08", "09", "11"]
 OVERVIEWS = ["00", "12"]  # They compute nothing on a corpus, and display every record.
 # The records hold the slow and optional steps, which the default run only displays.
-PUBLIC: dict[str, dict[str, Any]] = {
+CORPORA: dict[str, dict[str, Any]] = {
     "tatoeba": {"groups": "tatoeba", "more_text": ["snow"], "ablations": True},
+    "asset": {"groups": "asset"},
     "snow": {"groups": "snow", "ablations": True},
     "staple-ko": {"groups": "staple-ko", "per_group": MAX_GROUP_SENTENCES},
     "staple-pt": {"groups": "staple-pt", "per_group": MAX_GROUP_SENTENCES},
+    "phrasebook-en": {"groups": "phrasebook-en"},
     "aesop": {"documents": "aesop", "embeddings": True, "fragments": True},
     "argrewrite": {"documents": "argrewrite", "embeddings": True},
 }
+KEPT = ("tags", "jupyter", "jp-MarkdownHeadingCollapsed")  # Of a cell's metadata: its role, and its folding
 WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
@@ -60,7 +63,7 @@ def publish(executed: Path, target: Path) -> None:
         "language_info": {"name": "python"},
     }
     for cell in notebook["cells"]:
-        cell["metadata"] = {"tags": tags} if (tags := cell["metadata"].get("tags")) else {}
+        cell["metadata"] = {key: value for key, value in cell["metadata"].items() if key in KEPT and value}
         for output in cell.get("outputs", []):
             if WIDGET in output.get("data", {}):
                 output["data"] = {
@@ -70,8 +73,8 @@ def publish(executed: Path, target: Path) -> None:
 
 
 def record(name: str) -> None:
-    notebooks = PART_1 if "groups" in PUBLIC[name] else PART_2
-    keep_record(run_notebooks(notebooks, {**PUBLIC[name], "out": name}, lambda line: print(name, line)))
+    notebooks = PART_1 if "groups" in CORPORA[name] else PART_2
+    keep_record(run_notebooks(notebooks, {**CORPORA[name], "out": name}, lambda line: print(name, line)))
 
 
 def main(names: list[str]) -> None:
@@ -83,9 +86,8 @@ def main(names: list[str]) -> None:
             run = run_notebooks(OVERVIEWS, {}, print)
             for path in all_notebooks().values():
                 publish(run / "notebooks" / path.name, path)
-            refresh_examples(run)
             refresh_tables()
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or [*PUBLIC, "notebooks"])
+    main(sys.argv[1:] or [*CORPORA, "notebooks"])

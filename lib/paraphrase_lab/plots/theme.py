@@ -48,7 +48,6 @@ LOOKS = {
     "minilm": Look(GREY, "D"),
 }
 LOOKS["Reference"] = LOOKS["Reference (model-written)"] = LOOKS["Human"]
-SYSTEM_COLOURS = {name: look.colour for name, look in LOOKS.items()}
 _OWN_LOOKS = [Look("#6A3D9A", "P"), Look("#8C510A", "h"), Look("#999933", "<"), Look("#882255", ">")]
 
 
