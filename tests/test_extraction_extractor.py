@@ -14,12 +14,15 @@ from paraphrase_lab import (
     Extractor,
     InputError,
     StructureModel,
+    judging,
     read_documents,
     read_labels,
     similarity,
 )
 from paraphrase_lab.extraction.candidates import PAIR, Candidates
-from paraphrase_lab.extraction.extractor import vouched_threshold
+from paraphrase_lab.extraction.extractor import vouching_matches
+from paraphrase_lab.extraction.yields import random_pairs
+from paraphrase_lab.files import resource
 from paraphrase_lab.wang import MEASURES
 
 SAVED = Path(__file__).parent / "formats"
@@ -218,23 +221,27 @@ def test_files_of_format_1_still_open():
     assert combined.score(documents, found)[0] == pytest.approx(1 / (1 + np.exp(1 - 3 * (5 / 6 + 3 / 4) / 2)))
 
 
-def test_a_sample_keeps_no_more_than_its_labels_vouch_for(essays):
-    documents, labels, _ = essays
+@pytest.mark.parametrize("name", ["essays", "argrewrite"])
+def test_a_sample_keeps_pairs_that_are_mostly_matches(name, public):
+    public(name)
+    documents = read_documents(name)
+    labels = read_labels(name, documents)
     found = Extractor.train(documents, labels).extract(documents)
-    vouching = found.merge(labels[labels.half != "test"].drop_duplicates(PAIR), on=PAIR)
-    assert 200 <= len(found) <= 50 * len(vouching)
+    matches = labels[(labels.half != "test") & (labels.label != "unrelated")].drop_duplicates(PAIR)
+    assert 200 <= len(found) <= 4 * len(matches)
+    verdicts = judging.settle(judging.load(resource("data", "labels", f"found-{name}.csv")))
+    blind = judging.keys(random_pairs(found, 100), judging.CATEGORY).map(verdicts)
+    assert blind.isin(["paraphrase", "related"]).sum() >= 50
 
 
-def test_a_label_stands_for_the_candidates_above_it():
-    rows = np.arange(2000)
-    ranking = rows, rows, 1 - rows / 2000
-    # Thirty matches at the top, and three misses that stand for far more pairs
-    labelled = np.array([*range(30), 400, 800, 1200])
-    assert vouched_threshold(ranking, labelled, labelled, labelled < 30) == 1 - 29 / 2000
-    # Five matches out of five could be luck, and six hardly: 0.5 ** 6 < 0.025.
-    assert vouched_threshold(ranking, rows[:5], rows[:5], np.ones(5, bool)) is None
-    assert vouched_threshold(ranking, rows[:6], rows[:6], np.ones(6, bool)) == 1 - 5 / 2000
-    assert vouched_threshold(ranking, rows[99::100], rows[99::100], np.ones(20, bool)) is None
+def test_labels_vouch_only_beyond_luck():
+    scores = np.linspace(1, 0, 40)
+    # Five matches in a row could be luck, and six hardly: 0.5 ** 6 < 0.025.
+    assert len(vouching_matches(scores, np.arange(40) < 5)) == 0
+    assert len(vouching_matches(scores, np.arange(40) < 6)) == 6
+    stray = np.isin(np.arange(40), [*range(10), 30])
+    assert vouching_matches(scores, stray).tolist() == scores[:10].tolist()
+    assert len(vouching_matches(np.ones(40), np.arange(40) < 20)) == 0
 
 
 def test_labels_that_vouch_for_nothing_ask_for_top(tmp_path):

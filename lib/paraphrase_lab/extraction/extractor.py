@@ -28,9 +28,7 @@ FORMAT = 3  # 2 added measures to 1. 3 adds the language, and may have no thresh
 COMBINED = ("combined", "combined_minilm")
 MAX_PAIRS = 20_000_000  # A table of so many takes about 3 GB to build.
 LEAST_PRECISION = 0.5
-CANDIDATES_PER_LABEL = (
-    50  # A thinner sample, picked by the systems, is too unlike the pairs that it stands for.
-)
+PAIRS_PER_MATCH = 4  # Further down a ranking, the pairs that systems picked are unlike those around them.
 
 
 @dataclass(frozen=True)
@@ -59,9 +57,10 @@ class Extractor:
         """Return an extractor that has learned its curve and threshold from the labels not marked as test.
 
         Where the labels cover whole documents, the threshold is the one with the best F1. A sample says
-        little about the candidates that it left out. There the threshold goes only as low as the labels can
-        vouch for: at least half of the pairs kept must be matches, with 95% confidence. That takes a pass
-        over all the candidates. If the labels vouch for no threshold, `threshold` is None.
+        little about the candidates that it left out, so there the threshold goes only as low as the labels
+        can vouch for. Most labelled pairs above it must be matches, with 95% confidence, and it keeps at most
+        four candidates of these documents for each such match. That takes a pass over all the candidates.
+        If the labels vouch for no threshold, `threshold` is None.
 
         A combined model learns its own use of order in place of the curve, unless `structure` is "none".
         """
@@ -93,8 +92,16 @@ class Extractor:
         best_f1 = wang.best_threshold(scores, truth)
         if covers_whole_documents(documents, pairs):
             return replace(model, threshold=best_f1)
-        ranking = model._rank(candidates, best_f1, CANDIDATES_PER_LABEL * len(pairs) + 1)
-        return replace(model, threshold=vouched_threshold(ranking, *candidates.locate(pairs), truth))
+
+        vouching = vouching_matches(scores, truth)
+        if not len(vouching):
+            return model
+        lowest = max(best_f1, vouching.min())
+        most = PAIRS_PER_MATCH * len(vouching)
+        _, _, best_scores = model._rank(candidates, lowest, most + 1)
+        if len(best_scores) > most:
+            lowest = np.nextafter(best_scores[most], math.inf)  # Just above the first pair too many
+        return replace(model, threshold=float(lowest))
 
     def score(self, documents: pd.DataFrame, pairs: pd.DataFrame) -> np.ndarray:
         """Return the score of each row of `pairs`, with no threshold applied."""
@@ -250,30 +257,14 @@ class Extractor:
             raise InputError(f"{path} lacks part of a saved Extractor; train and save it again.") from error
 
 
-def vouched_threshold(ranking: Ranking, a: np.ndarray, b: np.ndarray, truth: np.ndarray) -> float | None:
-    """Return the lowest score down to which a sample of labels vouches for a ranking, or None.
-
-    `a` and `b` are the rows of the labelled pairs, and `truth` says which are matches. A sample thins out
-    down the ranking, so each label is weighted by the candidates between it and the label above.
-    """
-    ranked = pd.DataFrame(dict(zip(["a", "b", "score"], ranking, strict=True)))
-    ranked["kept"] = ranked.score.rank(method="max", ascending=False)
-    labelled = ranked.merge(pd.DataFrame({"a": a, "b": b, "truth": truth}))
-
-    # A row for each threshold that could be chosen, from the highest down.
-    steps = labelled.groupby("kept").agg(
-        score=("score", "first"), labels=("truth", "size"), matches=("truth", "mean")
-    )
-    kept = steps.index.to_numpy()
-    weights = np.diff(kept, prepend=0)
-    precision = (weights * steps.matches).cumsum() / kept
-    effective_labels = kept**2 / (weights**2 / steps.labels).cumsum()  # Kish's effective sample size
-    matches = precision * effective_labels
-    lower_bound = stats.beta.ppf(0.025, matches, effective_labels - matches + 1)  # Clopper and Pearson's
-
-    dense_enough = kept <= CANDIDATES_PER_LABEL * steps.labels.cumsum()
-    vouched = steps.score[dense_enough & (lower_bound >= LEAST_PRECISION)]
-    return float(vouched.min()) if len(vouched) else None
+def vouching_matches(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """Return the scores of the matches, as far down as most labels are matches with 95% confidence."""
+    at_each_score = pd.Series(truth).groupby(scores).agg(["sum", "size"]).iloc[::-1]
+    matches = at_each_score["sum"].cumsum()
+    others = at_each_score["size"].cumsum() - matches
+    lower_bound = stats.beta.ppf(0.025, matches, others + 1)  # Clopper and Pearson's
+    lowest = min(at_each_score.index[lower_bound >= LEAST_PRECISION], default=math.inf)
+    return scores[truth & (scores >= lowest)]
 
 
 def _training_pairs(candidates: Candidates, labels: pd.DataFrame) -> pd.DataFrame:
