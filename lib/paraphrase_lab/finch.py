@@ -2,14 +2,14 @@
 
 Read it from top to bottom, with the paper beside it. The whole method is::
 
-    trees = build_trees(groups)                        # §4: cluster each seed's paraphrases
-    pairs = pair_up(trees, auto_threshold(trees))      # §4: pair each with its cluster's shortest
-    model = train_smt(pairs, groups)                   # §5: train the translator on the pairs
-    outputs = shorten_by(0.27, model, sources)         # §6: translate
-    compression(sources, outputs)                      # §7: Table 1; a judge grades the adequacy
+    trees = build_trees(groups)                    # §4: cluster each seed's paraphrases
+    pairs = pair_up(trees, auto_threshold(trees))  # §4: pair each with its cluster's shortest
+    smt = train_smt(pairs, groups)                 # §5: train the translator on the pairs
+    shorten_by(0.27, smt, sources)                 # §6: translate
+    shorten_by(0.36, train_baseline(groups), sources, weights=BASELINE_WEIGHTS)  # §7
 
-What the paper takes from GIZA++ and its in-house decoder is in the package `smt`. A variant of the method
-replaces a function that `STEPS` names.
+The paper reports those two compressions as results; we set them. What it takes from GIZA++ and its in-house
+decoder is in the package `smt`. A variant of the method replaces a function that `STEPS` names.
 """
 
 import math
@@ -25,7 +25,6 @@ from joblib import Parallel, delayed
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
-from paraphrase_lab.compiled import without_collecting
 from paraphrase_lab.estimates import estimate
 from paraphrase_lab.progress import progress
 from paraphrase_lab.smt import alignment, language_model
@@ -43,7 +42,6 @@ STEPS = ("edit_distances", "pair_cluster")
 # A group is a seed sentence with its paraphrases. A corpus is a table with the columns `group` and `text`.
 
 
-@without_collecting()
 def members(groups: pd.DataFrame) -> dict[str, list[str]]:
     """Return each group's distinct sentences, sorted so that the order of the rows never matters."""
     texts_of = defaultdict(set)
@@ -126,7 +124,8 @@ def build_tree(
     total = [0.0] * len(sentences)  # the sum of the distances between every two sentences under a node
     for first, second, distance, _ in merges:
         left, right = int(first), int(second)
-        across = round(distance * size[left] * size[right], 6)  # Rounding undoes the average's float error.
+        # An average times its number of pairs is their sum. Rounding removes the float error.
+        across = round(distance * size[left] * size[right], 6)
         children.append((left, right))
         height.append(distance)
         size.append(size[left] + size[right])
@@ -135,7 +134,6 @@ def build_tree(
     return Tree(sentences, words, children, height, spread)
 
 
-@without_collecting()
 def build_trees(
     groups: pd.DataFrame, language: str = "ja", *, edit_distances: Callable = edit_distances
 ) -> dict[str, Tree]:
@@ -186,7 +184,6 @@ def pair_cluster(sentences: list[list[str]]) -> list[tuple[int, int]]:
     return [(index, shortest) for index in range(len(sentences)) if index != shortest]
 
 
-@without_collecting()
 def pair_up(
     trees: Mapping[str, Tree], threshold: float, *, pair_cluster: Callable = pair_cluster
 ) -> pd.DataFrame:
@@ -232,7 +229,7 @@ def pair_statistics(trees: Mapping[str, Tree], threshold: float) -> PairStatisti
 
 def auto_threshold(trees: Mapping[str, Tree]) -> int:
     """Return the smallest whole number that keeps 95% of the unclustered pairs and of their compression."""
-    unclustered = pair_statistics(trees, math.inf)
+    unclustered = pair_statistics(trees, math.inf)  # Each whole group is one cluster.
     threshold = 1
     while True:
         kept = pair_statistics(trees, threshold)
@@ -245,15 +242,17 @@ def auto_threshold(trees: Mapping[str, Tree]) -> int:
 
 # §5 Machine translation
 #
-# The translator is a noisy channel (Brown et al., 1993): P(short | long) ∝ P(long | short) P(short).
+# The translator is a noisy channel (Brown et al., 1993). It treats a long sentence as a padded version of a
+# short one, and seeks the likeliest original: P(short | long) ∝ P(long | short) P(short).
 
 
 def train_translation(
     pairs: pd.DataFrame, language: str = "ja", *, schedule: str = SCHEDULE, copy_prior: float = COPY_PRIOR
 ) -> alignment.TranslationModel:
-    """Return P(long | short), which is IBM Model 4 trained as GIZA++ trains it.
+    """Return P(long | short). The paper names GIZA++ and no model, so we take its usual IBM Model 4.
 
-    `copy_prior` is ours: a few pseudo-counts for each word translating as itself.
+    `schedule` lists the simpler models that are trained on the way, with their iterations. `copy_prior` is
+    ours: each word counts as having been translated as itself that many more times.
     """
     tokenize = tokenizer(language)
     short = [tokenize(text) for text in pairs["short"].tolist()]
@@ -264,13 +263,12 @@ def train_translation(
 def train_language_model(
     groups: pd.DataFrame, language: str = "ja", *, order: int = 3
 ) -> language_model.LanguageModel:
-    """Return P(short), an n-gram model of all the sentences in which an n-gram counts once in each group."""
+    """Return P(short). Our choice is a trigram model of all sentences, counting an n-gram once a group."""
     tokenize = tokenizer(language)
     sentences = [tokenize(text) for text in groups["text"].tolist()]
     return language_model.train_language_model(sentences, order=order, groups=groups["group"].tolist())
 
 
-@without_collecting()
 def train_smt(
     pairs: pd.DataFrame,
     groups: pd.DataFrame,
@@ -318,7 +316,7 @@ FIGURE_1 = pd.DataFrame(
         ],
     }
 )
-COMPRESSION_BY_LENGTH = {6: 0.22, 9: 0.305}
+COMPRESSION_BY_LENGTH = {6: 0.22, 9: 0.305}  # The paper's, for sources of six and of nine words
 
 
 def compression(sources: Sequence[str], outputs: Sequence[str], language: str = "ja") -> float:
@@ -326,7 +324,6 @@ def compression(sources: Sequence[str], outputs: Sequence[str], language: str = 
     return 1 - count_words(outputs, language) / count_words(sources, language)
 
 
-@without_collecting()
 def calibrate_length(
     model: Model,
     sources: Sequence[str],
@@ -340,7 +337,7 @@ def calibrate_length(
 
     Most of the weights tried are near the one that gives `target`. Without `whole_range`, all are.
     """
-    outputs_at = Searcher(model, language).outputs(sources)
+    outputs_at = Searcher(model, language).outputs(sources)  # A function from weights to outputs
 
     def compression_at(length_weight: float) -> float:
         outputs = outputs_at({**weights, "length": length_weight})
@@ -375,19 +372,21 @@ class Deleter:
     language_model: language_model.LanguageModel
 
     def options(self, source: Sequence[Word], fixed: Sequence[bool]) -> Options:
-        """Return the decoder's choices: keep any word, or drop one that is not fixed, as a digit is."""
+        """Return the decoder's choices: keep or drop each word. We fix digits and the final mark in place."""
         words = [word.surface for word in source]
-        positions = list(range(len(words)))
-        outputs: list[tuple[str, ...]] = [(word,) for word in words]
-        for position, is_fixed in enumerate(fixed):
-            if not is_fixed:
-                positions.append(position)
-                outputs.append(())
-        one_word_each = np.ones(len(positions), int)
-        return build_options(words, np.array(positions), one_word_each, outputs, {}, self.language_model)
+        keep = [(position, (word,)) for position, word in enumerate(words)]
+        drop = [(position, ()) for position in range(len(words)) if not fixed[position]]
+        choices: list[tuple[int, tuple[str, ...]]] = [*keep, *drop]
+        return build_options(
+            source=words,
+            start=np.array([position for position, _ in choices]),
+            covers=np.ones(len(choices), int),  # Each choice is about one source word.
+            outputs=[output for _, output in choices],
+            features={},  # Only the language model and the length weight score a choice.
+            language_model=self.language_model,
+        )
 
 
-@without_collecting()
 def train_baseline(groups: pd.DataFrame, language: str = "ja") -> Deleter:
     """Return the baseline, with a bigram model of all the sentences of `groups`."""
     return Deleter(train_language_model(groups, language, order=2))
@@ -421,8 +420,8 @@ def t_statistic(first: Mapping[str, float], second: Mapping[str, float], count: 
 def gap_closed(human: np.ndarray, smt: np.ndarray, baseline: np.ndarray) -> np.ndarray:
     """Return how far SMT's adequacy is along the way from the baseline's (0) to the human's (1).
 
-    The paper says that it is "much closer to the human's". Each argument is a mean from `Bootstrap.mean`.
-    The result is NaN unless the human is clearly above the baseline.
+    The paper says that it is "much closer to the human's". Each argument is an array from `Bootstrap.mean`:
+    a mean grade, then its resampled values. The result is NaN unless the human clearly beats the baseline.
     """
     gap = human - baseline
     if not estimate(gap).low > 0:

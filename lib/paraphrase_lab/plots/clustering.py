@@ -19,7 +19,7 @@ from paraphrase_lab.text.glosses import gloss
 from paraphrase_lab.text.words import Word, analyse
 
 _MOST_LABELS = 24
-_LINE_WIDTH = 80  # A leaf's words and glosses, in Latin letters
+_LINE_WIDTH = 88  # A leaf's words and glosses, in Latin letters
 _SHADED = {"boxstyle": "square,pad=0.15", "facecolor": "#FBE9B7", "edgecolor": "#8A6D1A", "linewidth": 0.6}
 _BESIDE: dict[str, Any] = {"textcoords": "offset points", "annotation_clip": False, "in_layout": False}
 _PAPERS_WORDS = {"long": 10.8, "short": 7.3}

@@ -65,10 +65,12 @@ def table_1_figure(summary: pd.DataFrame, *, set_by_us: Collection[str] = ()) ->
 def _point_of_table_1(summary: pd.DataFrame) -> str:
     human, smt, baseline = summary["mean"].iloc[:3]
     if np.isnan([human, smt, baseline]).any():
-        return "Table 1: the share of words that each system drops"
-    if human > smt > baseline:
-        return "Table 1: SMT keeps more meaning than the baseline, and less than the references"
-    return "Table 1: the systems are not in the paper's order of adequacy"
+        return "The share of words that each system drops"
+    if not human > smt > baseline:
+        return "The systems are not in the paper's order of adequacy"
+    if summary["low"].iloc[0] > summary["high"].iloc[1]:
+        return "SMT keeps more meaning than the baseline, less than the references"
+    return "SMT keeps more meaning than the baseline"
 
 
 def _label(axes: Axes, x: float, y: float, text: str, colour: str = "black") -> None:

@@ -10,6 +10,7 @@ from rapidfuzz.fuzz import ratio
 from rapidfuzz.process import cdist
 
 from paraphrase_lab import finch
+from paraphrase_lab.compiled import without_collecting
 from paraphrase_lab.errors import InputError, InputWarning, TooSmall
 from paraphrase_lab.finch import Tree
 from paraphrase_lab.shortening.checks import check_groups, check_threshold
@@ -22,6 +23,7 @@ _TRAINING_SENTENCES = 6000
 _DEVELOPMENT_SENTENCES = 150
 
 
+@without_collecting()
 def make_pairs(
     groups: pd.DataFrame, *, cluster_threshold: float | str = "auto", language: str = "ja", seed: int = 0
 ) -> pd.DataFrame:

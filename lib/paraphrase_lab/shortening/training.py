@@ -57,6 +57,7 @@ class Trained(NamedTuple):
     cluster_threshold: float | None = None
 
 
+@without_collecting()
 def train_ibm4(
     groups: pd.DataFrame,
     language: str,
@@ -84,6 +85,7 @@ def train_ibm4(
     return Trained(model, finch.SMT_WEIGHTS, calibration, target, threshold)
 
 
+@without_collecting()
 def train_bigram(groups: pd.DataFrame, language: str, seed: int, *, text: Text = None) -> Trained:
     """Return the paper's baseline, set to drop as many words as its Table 1 does."""
     training, development = split_development(groups, language, seed)
@@ -94,6 +96,7 @@ def train_bigram(groups: pd.DataFrame, language: str, seed: int, *, text: Text =
     return Trained(model, finch.BASELINE_WEIGHTS, calibration, target)
 
 
+@without_collecting()
 def train_phrase(
     groups: pd.DataFrame,
     language: str,
@@ -169,7 +172,6 @@ def _human_compression(development: pd.DataFrame, language: str) -> float:
     return max(0.0, finch.compression(sources, references, language))  # A benchmark's may be longer.
 
 
-@without_collecting()
 def _tune_phrase(searcher: Searcher, development: pd.DataFrame, target: float) -> Weights:
     """Return the weights with the best chrF plus content-word recall at `target`, so copying cannot win."""
     sources = development["source"].tolist()
