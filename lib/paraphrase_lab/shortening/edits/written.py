@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from paraphrase_lab.shortening.edits.sentence import Edit, Sentence
 from paraphrase_lab.text.inflection import conjugate, form_of
-from paraphrase_lab.text.words import Word
+from paraphrase_lab.text.words import Word, analyse
 
 Words = Sequence[Word]
 _HONORIFIC = re.compile(
@@ -118,31 +118,31 @@ def _alone(before: Words, after: Words) -> bool:
 def _is_statute(before: Words) -> bool:
     """In a law or a contract, ことができる is the fixed wording for a right."""
     text = "".join(word.surface for word in before)
-    return bool(re.search("第.{1,4}[条項]|前[条項]|規定|当該|ときは、", text))
-
-
-def _activity(before: Words, after: Words) -> bool:
-    """A noun in kanji or katakana, in a clause that has no が of its own."""
-    has_subject = any(word.surface == "が" for word in _clause(before))
-    is_activity = bool(re.fullmatch("[一-龥]{2}|[ァ-ヶー]+", before[-1].surface))
-    return is_activity and _alone(before, after) and not has_subject and not _is_statute(before)
+    return bool(re.search("第.{1,4}[条項]|前[条項]|規定|当該|不服|ときは、", text))
 
 
 def _able(before: Words, after: Words) -> bool:
-    """The potential form says the same, and will not be read as a passive."""
+    """The potential form says the same, and cannot be read as a passive, an honorific or another verb."""
     verb = before[-1]
     previous = before[-2] if len(before) > 1 else verb
-    if verb.lemma in ("遣る", "居る") or not _alone(before, after):  # やることができた: "work came up"
+    ending = "".join(word.surface for word in after[:3])
+    is_past = bool(re.match("た(?!め)|て|まし|なかっ|ませんでし", ending))  # "managed to", with its effort
+    is_denied = ending.startswith(("な", "ませ", "ず"))
+    if verb.lemma in ("遣る", "居る") or _is_statute(before) or not _alone(before, after):
         return False
-    if _is_statute(before):
+    if is_denied and any(word.surface == "と" for word in before[-3:]):  # とは言えない needs its は.
         return False
     if verb.lemma == "為る":  # をできる and とできる are not idiomatic.
         noun = previous.pos == "名詞" and len(previous.surface) > 1
-        return noun or previous.surface == "に" or previous.pos in ("接尾辞", "形容詞")
-    if "一段" not in verb.conjugation:
-        return not verb.surface.endswith(("わす", "ばす", "ます"))  # 合わせる is a verb of its own.
+        fits = noun or previous.surface == "に" or previous.pos in ("接尾辞", "形容詞")
+        return fits and (not is_past or _everyday(before, after))
+    if is_past:
+        return False
+    if "一段" not in verb.conjugation:  # 開ける and 進める are verbs of their own.
+        potential = conjugate(verb, "potential")
+        return potential is not None and analyse(potential + "る")[0].lemma == verb.lemma
     # These verbs' potential is also their passive: 用いられる is "is used", and と見られる "is believed".
-    if previous.surface == "と" or verb.lemma in _PASSIVE_WITH_OBJECT:
+    if previous.surface in ("と", "て") or verb.lemma in _PASSIVE_WITH_OBJECT or not _everyday(before, after):
         return False
     return verb.lemma == "見る" or any(word.surface == "を" for word in _clause(before))
 
@@ -191,7 +191,6 @@ def _clause(before: Words) -> Words:
 CONDITIONS: dict[str, Callable[[Words, Words], bool]] = {
     "able": _able,
     "action": lambda before, after: before[-1].lemma != "有る",
-    "activity": _activity,
     "alone": _alone,
     "approximate": _approximate,
     "discussed": _discussed,
