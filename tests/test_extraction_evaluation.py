@@ -14,6 +14,7 @@ from paraphrase_lab.errors import TooSmall
 from paraphrase_lab.extraction.candidates import PAIR, Candidates
 from paraphrase_lab.extraction.combined import fit_combined
 from paraphrase_lab.extraction.features import pair_features
+from paraphrase_lab.extraction.folds import assign_folds
 from paraphrase_lab.extraction.fragments import phrase_pairs
 from paraphrase_lab.extraction.gold import draw_gold, settled_pairs, with_similarities
 from paraphrase_lab.extraction.order import link_log_odds, one_to_one_chances
@@ -65,7 +66,7 @@ def labelled(name):
     documents = read_documents(name)
     candidates = Candidates(documents)
     pairs = with_similarities(documents, settled_pairs(candidates, read_labels(name, documents)))
-    return candidates, pairs.assign(fold=wang.assign_folds(pairs))
+    return candidates, pairs.assign(fold=assign_folds(pairs))
 
 
 @pytest.mark.parametrize("name", ["essays", "argrewrite"])
@@ -159,7 +160,7 @@ def test_results_on_aesop(public):
 
 @pytest.mark.parametrize("halves", [["test", "", ""], ["", "development", "development"]])
 def test_where_one_half_is_marked_the_rest_are_the_other(halves):
-    assert wang.assign_folds(pd.DataFrame({"half": halves})).tolist() == [
+    assert assign_folds(pd.DataFrame({"half": halves})).tolist() == [
         0,
         wang.DEVELOPMENT,
         wang.DEVELOPMENT,

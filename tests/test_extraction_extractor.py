@@ -21,9 +21,9 @@ from paraphrase_lab import (
 )
 from paraphrase_lab.extraction.candidates import PAIR, Candidates
 from paraphrase_lab.extraction.extractor import vouching_matches
+from paraphrase_lab.extraction.similarity import MEASURES
 from paraphrase_lab.extraction.yields import random_pairs
 from paraphrase_lab.files import resource
-from paraphrase_lab.wang import MEASURES
 
 SAVED = Path(__file__).parent / "formats"
 TINY = pd.DataFrame(

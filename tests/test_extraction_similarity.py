@@ -12,9 +12,10 @@ from hypothesis import strategies as st
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from paraphrase_lab import InputError, read_documents, similarity
+from paraphrase_lab.extraction.similarity import MEASURES
 from paraphrase_lab.files import resource
 from paraphrase_lab.text.wordnet import word_similarities
-from paraphrase_lab.wang import MEASURES, words
+from paraphrase_lab.wang import words
 
 VOCABULARY = ["the", "car", "cars", "automobile", "buy", "purchase", "house", "building", "xyzzy", "."]
 sentences = st.lists(st.lists(st.sampled_from(VOCABULARY), max_size=7).map(" ".join), min_size=1, max_size=4)
@@ -110,8 +111,8 @@ def test_matrix_jcn_is_within_a_point_of_the_published_result_on_msrp(public):
 @pytest.mark.parametrize("measure", [*MEASURES, "lexical"])
 def test_a_word_broken_at_a_line_end_is_one_word(measure):
     texts = {
-        "a": "School uniforms save fami-\nlies money, because care-\nfully dressed chil\u00ad\ndren need less.",
-        "b": "School uniforms save families money, because carefully dressed children need less.",
+        "a": "Uniforms save fami-\nlies money, because care-\nfully dressed chil\u00ad\ndren need less.",
+        "b": "Uniforms save families money, because carefully dressed children need less.",
     }
     broken, whole = read_documents(pd.DataFrame({"document": list(texts), "text": list(texts.values())})).text
     assert "fami- lies" in broken

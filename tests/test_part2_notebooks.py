@@ -14,6 +14,7 @@ import paraphrase_lab as lab
 from paraphrase_lab import wang
 from paraphrase_lab.cli.notebooks import all_notebooks
 from paraphrase_lab.extraction.candidates import PAIR
+from paraphrase_lab.extraction.similarity import MEASURES
 from paraphrase_lab.notebook.labelling import read_gold
 from paraphrase_lab.notebook.own_measures import own_scores, save_pairs_to_score
 from paraphrase_lab.notebook.results import leaves
@@ -200,7 +201,7 @@ def test_own_systems_get_the_same_treatment_as_ours(with_own_work):
 def test_a_copy_of_the_papers_step_differs_by_exactly_zero(with_own_work, step):
     scores = pd.read_csv(with_own_work["tables"] / "08_scores.csv")
     assert len(scores) == 400
-    for measure in wang.MEASURES:
+    for measure in MEASURES:
         assert scores[f"{measure} + {step}"].equals(scores[f"{measure} + DS"])
     found = leaves(with_own_work["run"].values["variants"][step])
     assert {value for path, value in found if "/difference/" in path} == {0}

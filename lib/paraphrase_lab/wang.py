@@ -1,13 +1,17 @@
-"""Wang, Miwa, Tsuruoka and Chikayama: paraphrase extraction with a document structure (DS) model.
+"""Wang, Miwa, Tsuruoka and Chikayama's method: extract paraphrases with a document structure (DS) model.
 
-This is the paper's method, in its order, and it is the code that runs. Two sentences are likelier to be
-paraphrases if they stand at like positions in their documents. So learn how far apart known paraphrases
-stand (§2), multiply a semantic similarity (§3.2) by that density, test the product on a gold standard
-(§3.3, §3.4), and extract the pairs that score high enough (§4).
+Read it from top to bottom, with the paper beside it. The whole method is::
 
-Two tables recur. `documents` has a row for each sentence: its `document`, its number `sentence` from 1, and
-its `text`. `pairs` has a row for each labelled pair: `document_a`, `sentence_a` and `text_a`, the same for b,
-its `topic`, `label`, relative `distance` and `fold`, and a column for each similarity, such as `tfidf`.
+    distance = pair_distances(pairs, documents)                 # §2: how far apart two sentences stand
+    psi = fit_density(match_distances(development), 0.1)        # §2: Figure 1, from the known matches
+    scores = overall_similarity(similarity, psi(distance))      # §2: Equation 2, with a similarity of §3.2
+    threshold = best_threshold(development_scores, truth)       # §3.2: set on the gold standard of §3.3
+    f1(test_truth, test_scores >= threshold)                    # §3.4: Figure 2
+    extract(similarity, distance, psi, threshold)               # §4: the same on all candidates
+
+`documents` has a row for each sentence: its `document`, its number `sentence` from 1, and its `text`.
+`pairs` has a row for each labelled pair: `document_a`, `sentence_a`, `document_b`, `sentence_b`, its `label`,
+its `distance`, and a column for each similarity. "Ours" marks a choice that the paper leaves open.
 """
 
 from collections import Counter
@@ -21,12 +25,11 @@ from scipy import sparse
 from paraphrase_lab.errors import TooSmall
 from paraphrase_lab.estimates import Bootstrap
 from paraphrase_lab.text.broken_words import join_broken_words
-from paraphrase_lab.text.digest import sentence_digest
 from paraphrase_lab.text.vectors import (
     Vectors,
-    best_of_rows,
     both_directions,
     count_terms,
+    once_for_each_value,
     shares,
     unit_length,
 )
@@ -78,32 +81,23 @@ def pair_distances(
 ) -> np.ndarray:
     """Return the relative distance of each row of `pairs`."""
     positions = sentence_positions(documents, normalized_positions=normalized_positions)
-    sentences = documents[["document", "sentence"]].assign(position=positions)
-    position_a = pairs[["document_a", "sentence_a"]].merge(sentences.add_suffix("_a"), how="left").position_a
-    position_b = pairs[["document_b", "sentence_b"]].merge(sentences.add_suffix("_b"), how="left").position_b
-    return relative_distance(position_a.to_numpy(), position_b.to_numpy())
+    position_of = dict(zip(zip(documents.document, documents.sentence, strict=True), positions, strict=True))
+    position_a = [position_of[a] for a in zip(pairs.document_a, pairs.sentence_a, strict=True)]
+    position_b = [position_of[b] for b in zip(pairs.document_b, pairs.sentence_b, strict=True)]
+    return relative_distance(position_a, position_b)
 
 
 def fit_density(distances: np.ndarray, bandwidth: float) -> "Density":
     """Return ψ, the curve of Figure 1: a function from an array of relative distances to their weights.
 
     It is Parzen's kernel density estimate, ψ(x) = Σ K((Xᵢ − x) / h) / (n h). The Xᵢ are the n `distances`
-    of known matches, h is the bandwidth, and K(u) = exp(−u² / 2) / √(2π) is the Gaussian kernel.
+    of known matches, h is the bandwidth, and K is the Gaussian kernel.
     """
-    # Documents have few lengths, so distances repeat. Each distinct one is worked out once.
-    centres, counts = np.unique(distances, return_counts=True)
-    scale = len(distances) * bandwidth * np.sqrt(2 * np.pi)
 
     def psi(x: np.ndarray) -> np.ndarray:
-        points, point_of_x = np.unique(x, return_inverse=True)
-        batches = 1 + len(points) * len(centres) // 30_000  # Small batches save memory.
-        sums = []
-        for batch in np.array_split(points, batches):
-            gaps = centres - batch[:, None]  # Xᵢ − x, with a row for each x
-            kernels = np.exp(-0.5 / bandwidth**2 * gaps**2)
-            sums.append((counts * kernels).sum(axis=1))
-        heights = np.concatenate(sums) / scale
-        return heights[point_of_x]
+        u = np.subtract.outer(x, distances) / bandwidth  # a row for each x, a column for each Xᵢ
+        kernels = np.exp(-(u**2) / 2) / np.sqrt(2 * np.pi)
+        return kernels.sum(axis=-1) / (len(distances) * bandwidth)
 
     return psi
 
@@ -114,16 +108,16 @@ def overall_similarity(similarity: np.ndarray, weight: np.ndarray) -> np.ndarray
 
 
 # §3.2 Three semantic similarities ---------------------------------------------------------------------------
-# Each takes sentences as lists of words, and returns them as vectors whose dot product is the similarity.
-# So one matrix product scores all pairs: `vectors.against(vectors)`.
+# Each takes sentences as lists of words, and returns `Vectors(left, right)`: two matrices with a row for each
+# sentence, such that similarity(i, j) = left[i] · right[j]. So one matrix product scores all the pairs.
+# Each docstring gives the formula for one pair, and notebook 06 works it by hand.
 
 SYSTEMS = ("tfidf", "bleu", "matrix_jcn")  # The three baselines of Figure 2
-MEASURES = (*SYSTEMS, "matched_jcn")
 LONGEST_NGRAM = 4
 
 
 def words(text: str, *, language: str = "en") -> list[str]:
-    """Return the words that the similarities see: in lower case, and without punctuation."""
+    """Return the words that the similarities see. Ours: in lower case, and without punctuation."""
     whole = join_broken_words(text, language=language)
     spaced = " ".join(tokenize(whole, language=language))
     tokens = spaced.lower().replace("’", "'").split()
@@ -131,8 +125,9 @@ def words(text: str, *, language: str = "en") -> list[str]:
 
 
 def tfidf(sentences: Sequence[list[str]], background: Sequence[list[str]] | None = None) -> Vectors:
-    """Return vectors for the first system: the cosine of word counts weighted by IDF (Jones, 1972).
+    """Return vectors for the first system: "TF-IDF weighted word co-occurrence" (Jones, 1972).
 
+    Ours: the similarity is the cosine of two sentences' word counts, each count times its word's IDF.
     IDF is counted in `background`, or else in the sentences themselves.
     """
     if background is None:
@@ -143,7 +138,7 @@ def tfidf(sentences: Sequence[list[str]], background: Sequence[list[str]] | None
 
 
 def weigh_by_idf(counts: sparse.csr_array, corpus: sparse.csr_array) -> Vectors:
-    """Return unit vectors of counts × IDF, with IDF = 1 + ln((1 + sentences) / (1 + those with the term))."""
+    """Return unit vectors of counts × IDF. Ours: IDF is smoothed, as in scikit-learn."""
     sentences = corpus.shape[0]
     with_the_term = (corpus > 0).sum(axis=0)
     idf = 1 + np.log((1 + sentences) / (1 + with_the_term))
@@ -154,15 +149,15 @@ def weigh_by_idf(counts: sparse.csr_array, corpus: sparse.csr_array) -> Vectors:
 def bleu(sentences: Sequence[list[str]]) -> Vectors:
     """Return vectors for the second system: "the average 1-to-4-gram overlap" (Papineni et al., 2002).
 
-    The overlap is the share of one sentence's n-grams that the other has. Neither sentence is the original,
-    so we average both directions. A sentence of three words has only three orders of n-gram to average.
+    overlap(a, b) = the mean, over n = 1 to 4, of (n-grams of a that b also has) / (n-grams of a).
+    Ours: the similarity is (overlap(a, b) + overlap(b, a)) / 2, and n stops at the shorter one's length.
     """
     has, share = [], []
     for n in range(1, LONGEST_NGRAM + 1):
         counts, _ = count_terms([ngrams(sentence, n) for sentence in sentences])
-        has.append(counts)
-        share.append(shares(counts))
-    orders = np.clip([len(sentence) for sentence in sentences], 1, LONGEST_NGRAM)
+        has.append(counts)  # 1 for each n-gram of a sentence
+        share.append(shares(counts))  # the same, over their number: share[a] · has[b] is one fraction above
+    orders = np.clip([len(sentence) for sentence in sentences], 1, LONGEST_NGRAM)  # what the mean divides by
     return both_directions(sparse.hstack(share), sparse.hstack(has), orders=orders)
 
 
@@ -183,57 +178,45 @@ def matrix_jcn(sentences: Sequence[list[str]]) -> Vectors:
     """Return vectors for the third system, Fernando and Stevenson's (2008): a W bᵀ / (‖a‖ ‖b‖).
 
     a and b mark the words that each sentence has. W holds the Jiang-Conrath (Jcn) similarity of each two
-    words in WordNet, or 0 if that is below 0.8. A word can match several others, so a score can pass 1.
+    words in WordNet. A word can match several others, so a score can pass 1.
+    Ours: we read "the same threshold setting" as theirs, which sets a word similarity below 0.8 to 0.
     """
     counts, vocabulary = count_terms(sentences)
     unit = unit_length(counts.sign())
     return Vectors(unit @ word_similarities(vocabulary), unit)
 
 
-def matched_jcn(sentences: Sequence[list[str]]) -> Vectors:
-    """Return vectors for the third system as Wang et al. word it, "the maximum matched score of the matrix".
-
-    Each distinct word takes its best match in the other sentence. We average the words and both directions.
-    """
-    counts, vocabulary = count_terms(sentences)
-    has = counts.sign()
-    best_match = best_of_rows(has, word_similarities(vocabulary))
-    return both_directions(shares(has), best_match)
-
-
 # §3.3 The gold standard -------------------------------------------------------------------------------------
 
 EACH = 100  # pairs from each system's output, and from a random selection
 SIZE = EACH * (len(SYSTEMS) + 1)
-MAX_EACH = 366  # A larger sample, of up to about 1,200 pairs, goes further down the systems' rankings.
 LABELS = ("paraphrase", "related", "unrelated")  # Categories 1, 2 and 3
 TEST_SETS = {"T1": ("paraphrase", "related"), "T2": ("paraphrase",)}  # The labels that each accepts
-DEVELOPMENT = -1  # The `fold` of a pair that is only ever learned from
-FOLDS = 5
+# The column `fold` is DEVELOPMENT or TEST. Labels with no development set number several test folds.
+DEVELOPMENT = -1
+TEST = 0
 
 
 def sample_gold(rankings: Mapping[str, Iterable[Hashable]], each: int = EACH) -> pd.DataFrame:
-    """Return the pairs to label, "without reduplication": each one's `key`, `origin` and `half`.
+    """Return the pairs to label, "without reduplication": a table of `pair`, `origin` and `half`.
 
-    `rankings` has the keys of each system's best pairs, best first, and of "random" pairs. A key must say
-    nothing about its pair, since the lower keys of each hundred go to development and the rest to test.
+    `rankings` maps each system to its best pairs, best first, and "random" to pairs in random order.
+    A pair is given by an arbitrary identifier, such as a hash, so sorting the pairs shuffles them.
     """
-    # The systems take turns, so that none gets all the pairs that they share. A larger `each` adds turns.
-    turns = list(SYSTEMS) * EACH + ["random"] * EACH + list(SYSTEMS) * (MAX_EACH - EACH)
+    # Ours: the systems take turns, each taking its best pair that is still free. The random ones come last.
+    turns = list(SYSTEMS) * each + ["random"] * each
     queues = {origin: iter(ranking) for origin, ranking in rankings.items()}
-    taken: dict[Hashable, str] = {}
+    origin_of: dict[Hashable, str] = {}
     for origin in turns:
-        for key in queues[origin]:
-            if key not in taken:
-                taken[key] = origin
+        for pair in queues[origin]:
+            if pair not in origin_of:
+                origin_of[pair] = origin
                 break
 
-    sample = pd.DataFrame(taken.items(), columns=["key", "origin"])
-    rank = sample.groupby("origin").cumcount()
-    hundreds = sample.groupby(["origin", rank // EACH])
-    sample["half"] = np.where(hundreds.key.rank(pct=True) <= 0.5, "development", "test")
-    wanted = (rank < each) | (sample.origin == "random")
-    return sample[wanted].reset_index(drop=True)
+    # Ours: half of each origin's pairs are for development, and half for test.
+    sample = pd.DataFrame(origin_of.items(), columns=["pair", "origin"])
+    in_first_half = sample.groupby("origin").pair.rank(pct=True) <= 0.5
+    return sample.assign(half=np.where(in_first_half, "development", "test"))
 
 
 def is_match(pairs: pd.DataFrame, test_set: str = "T1") -> np.ndarray:
@@ -254,31 +237,6 @@ def match_distances(pairs: pd.DataFrame) -> np.ndarray:
     return distances
 
 
-def assign_folds(pairs: pd.DataFrame) -> np.ndarray:
-    """Return each pair's fold: DEVELOPMENT, or the number of the fold in which it is tested.
-
-    The paper's sample has a development half and one test fold. Other labels may come with no halves.
-    Over many topics they get five folds, each tested with what the other four taught. Else they are halved.
-    """
-    halves = pairs.get("half", pd.Series(dtype=str))
-    if "test" in set(halves):
-        return np.where(halves == "test", 0, DEVELOPMENT)
-    if "development" in set(halves):
-        return np.where(halves == "development", DEVELOPMENT, 0)
-    if pairs.topic.nunique() >= FOLDS:
-        return deal(pairs.topic, FOLDS)
-    texts = pairs.text_a + pairs.text_b
-    half = texts.groupby(pairs.label).transform(deal, 2)
-    return np.where(half == 1, 0, DEVELOPMENT)
-
-
-def deal(names: pd.Series, groups: int) -> np.ndarray:
-    """Return a group number for each name, dealt like shuffled cards. Equal names stay together."""
-    digests = names.astype(str).map(sentence_digest)
-    order, _ = pd.factorize(digests, sort=True)
-    return order % groups
-
-
 def learnable(pairs: pd.DataFrame) -> pd.DataFrame:
     """Return the pairs that a final model may learn from: the development set or, with none, every pair."""
     development = pairs[pairs.fold == DEVELOPMENT]
@@ -287,6 +245,7 @@ def learnable(pairs: pd.DataFrame) -> pd.DataFrame:
 
 # §3.4 Results -----------------------------------------------------------------------------------------------
 
+MANY_TOPICS = 5
 # A system scores all the pairs. It may read the labels only of those that are marked as known.
 System = Callable[[pd.DataFrame, np.ndarray], np.ndarray]
 
@@ -311,7 +270,7 @@ def with_ds(
 
     def system(pairs: pd.DataFrame, known: np.ndarray) -> np.ndarray:
         psi = fit_density(match_distances(pairs[known]), bandwidth)
-        weight = psi(pairs.distance.to_numpy(copy=True))
+        weight = once_for_each_value(psi, pairs.distance)
         return overall_similarity(pairs[measure].to_numpy(copy=True), weight)
 
     return system
@@ -331,23 +290,23 @@ def accuracy(truth: ArrayLike, predicted: ArrayLike) -> float:
 
 
 def best_threshold(scores: ArrayLike, truth: ArrayLike) -> float:
-    """Return the threshold with the best F1, midway between the last score accepted and the next."""
+    """Return the threshold for these development pairs. Ours: it is the one with the best F1."""
     matches = np.count_nonzero(truth)
     if matches == 0:
         raise TooSmall(
             "No development pair has an accepted label, so no threshold is best; label more pairs."
         )
 
-    # Go down the distinct scores, and count what a threshold at each would accept.
-    negated, rank = np.unique(np.negative(scores), return_inverse=True)
-    descending = -negated
-    accepted = np.bincount(rank).cumsum()
-    correct = np.bincount(rank, weights=np.asarray(truth)).cumsum()
+    # Go down the scores, and count what a threshold at each would accept.
+    at_each_score = pd.Series(np.asarray(truth, int)).groupby(np.asarray(scores))
+    accepted = at_each_score.size().sort_index(ascending=False).cumsum()
+    correct = at_each_score.sum().sort_index(ascending=False).cumsum()
     f1_at_each = 2 * correct / (matches + accepted)
 
-    last_accepted = int(f1_at_each.argmax())
-    first_refused = min(last_accepted + 1, len(descending) - 1)
-    return float(descending[last_accepted] + descending[first_refused]) / 2
+    # Set it midway between the last score accepted and the first refused.
+    last_accepted = float(f1_at_each.idxmax())
+    refused = f1_at_each.index[f1_at_each.index < last_accepted]
+    return float(last_accepted + refused.max()) / 2 if len(refused) else last_accepted
 
 
 def evaluate(
@@ -355,7 +314,8 @@ def evaluate(
 ) -> pd.DataFrame:
     """Return a row for each test pair: its `truth`, its `score`, and whether it is `predicted` to match.
 
-    The curve and the `threshold` come from the pairs outside its fold, on which they had `development_f1`.
+    The curve and the `threshold` are learned on all the other pairs, where they reach `development_f1`.
+    With the paper's gold standard there is one test fold, so the loop runs once.
     """
     truth = is_match(pairs, test_set)
     folds = pairs.fold.to_numpy()
@@ -367,7 +327,9 @@ def evaluate(
             f"Every test pair is a match in {test_set}, so none can be refused; label unrelated ones."
         )
 
-    score, threshold, development_f1 = np.zeros((3, len(pairs)))
+    score = np.zeros(len(pairs))
+    threshold = np.zeros(len(pairs))
+    development_f1 = np.zeros(len(pairs))
     for fold in np.unique(folds[tested]):
         held_out = folds == fold
         known = ~held_out
@@ -382,12 +344,12 @@ def evaluate(
 
 
 def bootstrap(pairs: pd.DataFrame, seed: int = 0) -> Bootstrap:
-    """Return resamples of the pairs, for the intervals that the paper does not give.
+    """Return resamples of the pairs, for intervals. These are ours; the paper gives none.
 
     Pairs that share a document rise and fall together, so the documents of both sides are resampled.
     Where there are five topics or more, whole topics are.
     """
-    if "topic" in pairs and pairs.topic.nunique() >= FOLDS:
+    if "topic" in pairs and pairs.topic.nunique() >= MANY_TOPICS:
         return Bootstrap(pairs.topic, seed)
     return Bootstrap(pairs.document_a, seed, second_units=pairs.document_b)
 

@@ -16,7 +16,7 @@ from paraphrase_lab.extraction.features import (
     Documents,
     block_features,
 )
-from paraphrase_lab.wang import FOLDS, deal
+from paraphrase_lab.extraction.folds import FOLDS, deal
 
 
 @dataclass(frozen=True)

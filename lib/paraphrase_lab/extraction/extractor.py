@@ -18,7 +18,7 @@ from paraphrase_lab.extraction.candidates import BLOCK_SIZE, Candidates, Leaders
 from paraphrase_lab.extraction.combined import Combined, fit_combined
 from paraphrase_lab.extraction.features import ALL_ORDER_FEATURES, Documents, encode_documents, pair_features
 from paraphrase_lab.extraction.gold import covers_whole_documents, settled_pairs
-from paraphrase_lab.extraction.similarity import ALL_MEASURES, Encoded, Measure, encode
+from paraphrase_lab.extraction.similarity import ALL_MEASURES, MEASURES, Encoded, Measure, encode
 from paraphrase_lab.extraction.structure import GRID, STRUCTURES, StructureModel, check_bandwidth, fit_curve
 from paraphrase_lab.files import load_model, save_model
 from paraphrase_lab.progress import progress
@@ -168,7 +168,7 @@ class Extractor:
                     f"{threshold:g}; raise score_threshold, or ask for the best only, such as top=5000."
                 )
 
-        never_negative = self.measure in (*wang.MEASURES, "lexical", *COMBINED)
+        never_negative = self.measure in (*MEASURES, "lexical", *COMBINED)
         if threshold <= 0 and never_negative:
             require_room(len(candidates))
         leaders = Leaders(top, threshold)
@@ -238,7 +238,7 @@ class Extractor:
         if self.threshold is None or self.language != "en":
             version = 3
             settings["language"] = self.language
-        elif self.measure in (*wang.MEASURES, "combined"):
+        elif self.measure in (*MEASURES, "combined"):
             version = 1
         else:
             version = 2

@@ -9,10 +9,12 @@ from paraphrase_lab import wang
 from paraphrase_lab.errors import InputError, TooSmall, require_choice
 from paraphrase_lab.extraction.candidates import PAIR, Candidates, require_columns
 from paraphrase_lab.extraction.filters import filtered_pairs
-from paraphrase_lab.extraction.similarity import encode
+from paraphrase_lab.extraction.similarity import MEASURES, encode
 from paraphrase_lab.judging.store import one_spelling, without_overruled
 from paraphrase_lab.judging.verdicts import settle
 from paraphrase_lab.text.digest import pair_digest, sentence_digest
+
+MAX_EACH = 366  # With the random ones, a sample of about 1,200 pairs
 
 
 def draw_gold(
@@ -28,8 +30,8 @@ def draw_gold(
     A larger `each` only adds pairs. `seed` chooses the random ones, by digests of their texts, so that an
     added document displaces few of them. Pairs of the same `text_a` and `text_b` as in `without` are skipped.
     """
-    if not isinstance(each, Integral) or not 1 <= each <= wang.MAX_EACH:
-        raise InputError(f"each is {each!r}; give a whole number from 1 to {wang.MAX_EACH}.")
+    if not isinstance(each, Integral) or not 1 <= each <= MAX_EACH:
+        raise InputError(f"each is {each!r}; give a whole number from 1 to {MAX_EACH}.")
     candidates = Candidates(documents)
     if not len(candidates):
         raise TooSmall("There are no candidate pairs; give two documents of one topic, from different sides.")
@@ -41,7 +43,7 @@ def draw_gold(
 
     ranked = {}
     # Deep enough for a system even if the others take all its best pairs.
-    depth = len(wang.SYSTEMS) * wang.MAX_EACH + wang.EACH + len(skipped)
+    depth = len(wang.SYSTEMS) * MAX_EACH + wang.EACH + len(skipped)
     for system in wang.SYSTEMS:
         encoded = encode(texts, system, language=language)
         ranked[system], _ = filtered_pairs(candidates, encoded, depth, language=language)
@@ -61,9 +63,24 @@ def draw_gold(
                 rankings[origin].append(key)
                 rows_of_key.setdefault(key, (a, b))
 
-    drawn = wang.sample_gold(rankings, each)
-    a, b = np.array([rows_of_key[key] for key in drawn.pop("key")], int).reshape(-1, 2).T
+    drawn = _sample_to_depth(rankings, each)
+    a, b = np.array([rows_of_key[key] for key in drawn.pop("pair")], int).reshape(-1, 2).T
     return candidates.describe(candidates.table(a, b).join(drawn))
+
+
+def _sample_to_depth(rankings: dict[str, list[str]], each: int) -> pd.DataFrame:
+    """Return the paper's sample, cut short or continued to `each` pairs a system.
+
+    It continues a hundred at a time, so that a deeper sample leaves every pair in its half.
+    """
+    sample = wang.sample_gold(rankings)
+    for depth in range(wang.EACH, each, wang.EACH):
+        taken = set(sample.pair)
+        rest = {system: [key for key in rankings[system] if key not in taken] for system in wang.SYSTEMS}
+        more = wang.sample_gold(rest | {"random": []}, min(wang.EACH, MAX_EACH - depth))
+        sample = pd.concat([sample, more], ignore_index=True)
+    wanted = (sample.groupby("origin").cumcount() < each) | (sample.origin == "random")
+    return sample[wanted].reset_index(drop=True)
 
 
 def _key(first_digest: str, second_digest: str) -> str:
@@ -76,7 +93,7 @@ def simulated_gold(pairs: pd.DataFrame, random: np.random.Generator) -> pd.DataF
     rankings = {system: np.argsort(-shuffled[system].to_numpy(), kind="stable") for system in wang.SYSTEMS}
     rankings["random"] = random.permutation(len(pairs))
     drawn = wang.sample_gold(rankings)
-    return shuffled.iloc[drawn.key].assign(origin=drawn.origin.to_numpy(), half=drawn.half.to_numpy())
+    return shuffled.iloc[drawn.pair].assign(origin=drawn.origin.to_numpy(), half=drawn.half.to_numpy())
 
 
 def settled_pairs(candidates: Candidates, labels: pd.DataFrame) -> pd.DataFrame:
@@ -105,10 +122,8 @@ def covers_whole_documents(documents: pd.DataFrame, pairs: pd.DataFrame) -> bool
 
 
 def with_similarities(documents: pd.DataFrame, pairs: pd.DataFrame, *, language: str = "en") -> pd.DataFrame:
-    """Return the pairs with a column for each of `wang.MEASURES`."""
+    """Return the pairs with a column for each of `MEASURES`."""
     candidates = Candidates(documents)
     a, b = candidates.locate(pairs)
     texts = candidates.sentences.text
-    return pairs.assign(
-        **{name: encode(texts, name, language=language).paired(a, b) for name in wang.MEASURES}
-    )
+    return pairs.assign(**{name: encode(texts, name, language=language).paired(a, b) for name in MEASURES})

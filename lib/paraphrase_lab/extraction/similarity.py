@@ -13,10 +13,12 @@ from paraphrase_lab import wang
 from paraphrase_lab.errors import InputError, require_choice
 from paraphrase_lab.extraction.minilm import embed
 from paraphrase_lab.text.broken_words import join_broken_words
-from paraphrase_lab.text.vectors import Vectors, count_terms
+from paraphrase_lab.text.vectors import Vectors, best_of_rows, both_directions, count_terms, shares
+from paraphrase_lab.text.wordnet import word_similarities
 from paraphrase_lab.text.words import check_language, require_language
 
-ALL_MEASURES = (*wang.MEASURES, "lexical", "minilm", "hybrid")  # The last two need the extra `embeddings`.
+MEASURES = (*wang.SYSTEMS, "matched_jcn")  # Those that the paper describes
+ALL_MEASURES = (*MEASURES, "lexical", "minilm", "hybrid")  # The last two need the extra `embeddings`.
 Function = Callable[[list[str], list[str]], ArrayLike]
 Measure = str | Function
 
@@ -139,7 +141,7 @@ def encode(
     if measure == "matrix_jcn":
         return wang.matrix_jcn(sentences)
     if measure == "matched_jcn":
-        return wang.matched_jcn(sentences)
+        return matched_jcn(sentences)
     if measure == "lexical" and language in ("ja", "zh"):  # Their words are too short for runs of letters.
         pieces = None if known is None else _characters(known)
         return Mean((wang.tfidf(sentences, known), wang.tfidf(_characters(sentences), pieces)))
@@ -151,6 +153,17 @@ def encode(
     corpus = embed([join_broken_words(text) for text in others]) if others else vectors
     meaning = Mean((cosines(vectors), cosines(centred(vectors, corpus))))
     return Mean((meaning, letter_tfidf(sentences, known)))
+
+
+def matched_jcn(sentences: Sequence[list[str]]) -> Vectors:
+    """Return vectors for the third system as Wang et al. word it, "the maximum matched score of the matrix".
+
+    Each distinct word takes its best match in the other sentence. We average the words and both directions.
+    """
+    counts, vocabulary = count_terms(sentences)
+    has = counts.sign()
+    best_match = best_of_rows(has, word_similarities(vocabulary))
+    return both_directions(shares(has), best_match)
 
 
 def _characters(sentences: Sequence[list[str]]) -> list[list[str]]:

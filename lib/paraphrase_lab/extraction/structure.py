@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from paraphrase_lab import wang
 from paraphrase_lab.errors import InputError, require_choice
+from paraphrase_lab.text.vectors import once_for_each_value
 
 STRUCTURES = ("none", "density", "ratio")
 RATIO_FLOOR = 0.1  # Chance all but vanishes near RD = 1, and dividing by it there would reward noise.
@@ -41,7 +42,7 @@ class StructureModel:
     def density(self, x: ArrayLike) -> np.ndarray:
         """Return ψ at each x, in the shape of x."""
         psi = wang.fit_density(self.distances, self.bandwidth)
-        return psi(np.asarray(x, float))
+        return once_for_each_value(psi, x)
 
     def weight(self, distance: ArrayLike, structure: str = "density") -> np.ndarray:
         """Return what multiplies a similarity: ψ(RD) as in Equation 2, its "ratio" to chance, or 1."""

@@ -8,6 +8,7 @@ import pandas as pd
 from paraphrase_lab import wang
 from paraphrase_lab.errors import InputError
 from paraphrase_lab.extraction.candidates import Candidates, Ranking
+from paraphrase_lab.extraction.folds import deal
 from paraphrase_lab.extraction.similarity import Encoded
 from paraphrase_lab.progress import progress
 
@@ -87,7 +88,7 @@ def _comparisons(table: pd.DataFrame, most: int | None = None) -> Iterator[tuple
     side_of_row = pd.Series(sides, table.index)
     names = pd.Series(list(documents), dtype=str)
     yielded = 0
-    for name in names.iloc[np.argsort(wang.deal(names, max(1, len(names))), kind="stable")]:
+    for name in names.iloc[np.argsort(deal(names, max(1, len(names))), kind="stable")]:
         rows = documents[name].to_numpy()
         topic = topics[table.topic[rows[0]]].to_numpy()
         columns = topic[side_of_row[topic].to_numpy() != side_of_row[rows[0]]]

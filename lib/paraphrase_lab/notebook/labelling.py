@@ -11,6 +11,7 @@ from paraphrase_lab.corpora.columns import bare
 from paraphrase_lab.corpora.labels import COLUMNS, read_labels
 from paraphrase_lab.errors import InputWarning, TooSmall
 from paraphrase_lab.extraction.candidates import PAIR, Candidates
+from paraphrase_lab.extraction.folds import assign_folds
 from paraphrase_lab.extraction.gold import draw_gold, settled_pairs, with_similarities
 from paraphrase_lab.judging import CATEGORY, by_people, collect, conflicts, credit, gather, keys, report
 from paraphrase_lab.judging.collect import judged_keys
@@ -59,7 +60,7 @@ class Gold:
             raise TooSmall("The judges disagree on every pair; settle the conflicts in notebook 06.")
         language = self.parameters.documents_language
         scored = remember(with_similarities, self.documents, pairs, language=language)
-        return scored.assign(fold=wang.assign_folds(pairs))
+        return scored.assign(fold=assign_folds(pairs))
 
     def require_unlisted_labels(self) -> None:
         """Raise `TooSmall` while the pairs that complete a list of links are still to be labelled."""

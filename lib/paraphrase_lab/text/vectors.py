@@ -1,11 +1,12 @@
 """Sentences as rows of sparse matrices, so that one matrix product compares a million pairs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import sparse
 
 _DENSE_CELLS = 4_000_000  # Up to here, the same product is faster with one side dense.
@@ -74,6 +75,16 @@ def best_of_rows(chosen: sparse.csr_array, table: sparse.csr_array) -> sparse.cs
     best = pd.Series(entries.data).groupby([row[entries.row], entries.col]).max()
     cells = best.index.get_level_values(0), best.index.get_level_values(1)
     return sparse.csr_array((best.to_numpy(), cells), shape=(chosen.shape[0], table.shape[1]))
+
+
+def once_for_each_value(function: Callable[[np.ndarray], np.ndarray], x: ArrayLike) -> np.ndarray:
+    """Return `function(x)` for a function of single values, in less time and memory where x is large.
+
+    Documents have few lengths, so a million pairs of sentences have only some thousands of distances.
+    """
+    values, value_of_x = np.unique(np.asarray(x, float), return_inverse=True)
+    batches = np.array_split(values, 1 + len(values) // 400)
+    return np.concatenate([function(batch) for batch in batches])[value_of_x]
 
 
 def _divide_rows(matrix: sparse.csr_array, by: np.ndarray) -> sparse.csr_array:
