@@ -1,6 +1,7 @@
 """Figures of the translator: its training (Finch §5), and its compression by length (§6)."""
 
 from collections.abc import Mapping, Sequence
+from statistics import fmean
 
 import numpy as np
 import pandas as pd
@@ -20,14 +21,14 @@ def generative_story(short: Sequence[str], long: Sequence[str], sources: Sequenc
     )
     given = ["NULL", *short]
     order = sorted(range(len(long)), key=lambda j: sources[j])  # The long words, before they move
-    above_copies = [np.mean([k for k, j in enumerate(order) if sources[j] == i]) for i in range(len(given))]
-    rows = [
+    above_copies = [fmean(k for k, j in enumerate(order) if sources[j] == i) for i in range(len(given))]
+    rows: list[list[tuple[float, str]]] = [
         list(zip(above_copies, given, strict=True)),
         list(enumerate(given[sources[j]] for j in order)),
         list(enumerate(long[j] for j in order)),
         list(enumerate(long)),
     ]
-    steps = {
+    steps: dict[str, Sequence[tuple[float, int]]] = {
         "1. Fertility n: how many?": [(above_copies[sources[j]], k) for k, j in enumerate(order)],
         "2. Translation t: which?": [(k, k) for k in range(len(long))],
         "3. Distortion d: where?": list(enumerate(order)),
@@ -75,7 +76,7 @@ def perplexity_curve(history: pd.DataFrame) -> Figure:
 
 
 def alignment_grids(short: Sequence[str], long: Sequence[str], links: Mapping[str, Links]) -> Figure:
-    """Return one pair's alignment under each model, side by side. `short` and `long` are the words' labels."""
+    """Return one pair's alignment under each model, side by side. `short` and `long` label the words."""
     size = WIDTH, 2.4 + 0.24 * len(long)
     title = "Which short word generated each long word"
     figure, panels = new_figure(title, 1, len(links), size, sharey=True, squeeze=False)

@@ -76,8 +76,8 @@ class Channel:
     def options(self, source: Sequence[Word], fixed: Sequence[bool]) -> Options:
         """Return every way in which one short word, or NULL, could have generated some of these words.
 
-        A fixed or unknown word can only be copied, though others may join its tablet. A fixed word at the end,
-        such as the final mark, stays at the end.
+        A fixed or unknown word can only be copied, though others may join its tablet. A fixed last word,
+        such as the final mark, stays last.
         """
         surfaces = [word.surface for word in source]
         unknown = len(self.words)

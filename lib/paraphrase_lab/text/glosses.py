@@ -48,16 +48,6 @@ def glossed_text(text: str, *, language: str = "ja") -> str:
     return " ".join(map(glossed, analyse(text)))
 
 
-def glossed_edits(explanation: pd.DataFrame) -> list[str]:
-    """Return each change that `Shortener.explain` lists, as "before → after", with any reason."""
-    lines = []
-    for row in explanation.query("action != 'kept'").to_dict("records"):
-        before, after = (" ".join(map(glossed, row[side].split())) or "∅" for side in ("source", "output"))
-        reason = f" ({row['reason']})" if "reason" in row else ""
-        lines.append(f"{before} → {after}{reason}")
-    return lines
-
-
 def literal_rendering(text: str) -> str:
     """Return literal English for a Japanese sentence, with its faults kept, or "" if the tables have none."""
     return _renderings().get(unspaced(text), "")
