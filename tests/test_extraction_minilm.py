@@ -45,15 +45,19 @@ def test_a_score_does_not_depend_on_its_company():
 
 
 @needs_extra
-def test_hybrid_finds_paraphrases_that_share_no_word():
-    found = find_paraphrases(read_documents(DOCUMENTS), top=2, measure="hybrid")
+@pytest.mark.parametrize(("measure", "parallel"), [("minilm", None), ("hybrid", True)])
+def test_minilm_finds_paraphrases_that_share_no_word(measure, parallel):
+    found = find_paraphrases(read_documents(DOCUMENTS), top=2, measure=measure, parallel=parallel)
     assert set(zip(found.text_a, found.text_b, strict=True)) == set(zip(ONE[:2], OTHER[:2], strict=True))
 
 
 @needs_extra
 def test_combined_minilm_extracts_what_it_scores_in_any_blocks(tmp_path):
     documents = read_documents(
-        pd.concat([DOCUMENTS, DOCUMENTS.assign(document=["c", "d"])], ignore_index=True)
+        pd.concat(
+            [DOCUMENTS, DOCUMENTS.assign(document=["c", "d"], text=DOCUMENTS.text.str[:-1] + " too.")],
+            ignore_index=True,
+        )
     )
     candidates = Candidates(documents)
     pairs = candidates.table(*candidates.numbered(np.arange(len(candidates))))

@@ -183,7 +183,7 @@ def test_a_refrain_is_paired_by_position():
 
 
 def test_doubtful_texts_ask_for_parallel():
-    documents = essays(HARD, [EASY[0], *OTHER_EASY, SLEEP[0]])
+    documents = essays([*HARD, *MONEY], [*EASY[:2], *OTHER_EASY, *SLEEP])
     with pytest.raises(InputError, match="set parallel"):
         find_paraphrases(documents)
 

@@ -13,9 +13,9 @@ from paraphrase_lab.extraction.similarity import Encoded
 from paraphrase_lab.progress import progress
 
 # The overlap of two documents is the share of the shorter one's sentences that have a close partner.
-# On average it is about 0.1 between two essays, 0.2 with the closest of many, 0.5 between retold fables
+# On average it is about 0.1 between two essays, 0.2 with the closest of many, 0.4 between retold fables
 # and 0.9 between rewrites. Within these bounds the texts are in doubt.
-DOUBT_AMONG_FEW = (0.2, 0.4)
+DOUBT_AMONG_FEW = (0.2, 0.35)
 DOUBT_AMONG_MORE = (0.3, 0.5)
 VERSIONS = 0.4  # Two documents that overlap so much are paired, even if each has a closer one.
 FEW_DOCUMENTS = 3
@@ -40,7 +40,9 @@ def are_versions(candidates: Candidates, encoded: Encoded, floor: float, languag
     evidence, partners = [], []
     for rows, columns in comparisons:
         links = _mutual_partners(candidates, encoded, rows, columns)
-        overlaps = _overlaps(table, links, rows, columns, floor)
+        close = links[links.score >= floor]
+        close = close[close.document.duplicated(keep=False)]  # Any two documents may share one sentence.
+        overlaps = _overlaps(table, close, rows, columns)
         partners.append(len(overlaps))
         if len(overlaps) < MANY_DOCUMENTS:
             evidence.append(overlaps.max())
@@ -70,7 +72,7 @@ def best_partners(candidates: Candidates, encoded: Encoded, floor: float) -> Ran
     for rows, columns in progress(_comparisons(table), "Documents", table.document.nunique()):
         links = _mutual_partners(candidates, encoded, rows, columns)
         if table.topic[rows[0]] == "":
-            overlaps = _overlaps(table, links, rows, columns, floor)
+            overlaps = _overlaps(table, links[links.score >= floor], rows, columns)
             versions = overlaps.index[overlaps >= min(VERSIONS, overlaps.max() / 2)]
             links = links[links.document.isin(versions)]
         a, b = np.sort([links.row, links.column], axis=0)
@@ -124,10 +126,8 @@ def _mutual_partners(
     return pd.DataFrame(chosen)[is_mutual[best]]
 
 
-def _overlaps(
-    table: pd.DataFrame, links: pd.DataFrame, rows: np.ndarray, columns: np.ndarray, floor: float
-) -> pd.Series:
-    """Return one document's overlap with each of the others."""
+def _overlaps(table: pd.DataFrame, close: pd.DataFrame, rows: np.ndarray, columns: np.ndarray) -> pd.Series:
+    """Return one document's overlap with each of the others, given its `close` links."""
     lengths = table.document.iloc[columns].value_counts()
-    close = links.document[links.score >= floor].value_counts().reindex(lengths.index, fill_value=0)
-    return close / lengths.clip(upper=len(rows)).clip(lower=FEWEST_SENTENCES)
+    counts = close.document.value_counts().reindex(lengths.index, fill_value=0)
+    return counts / lengths.clip(upper=len(rows)).clip(lower=FEWEST_SENTENCES)
