@@ -12,10 +12,10 @@ _ENDINGS_THAT_ARE_WORDS = "able age ally ant fully hood ion less ness ship some 
 
 
 def join_broken_words(text: str, *, language: str = "en") -> str:
-    """Return the text, after NFKC, with each word that a line's end had broken made whole."""
-    text = normalise(text)
-    if "\u00ad" in text:
-        text = _SOFT_HYPHEN.sub("", text)
+    """Return the text with each word that a line's end had broken made whole."""
+    if isinstance(text, str) and text.isascii() and "-" not in text:  # Most sentences; `normalise` is slower.
+        return text
+    text = _SOFT_HYPHEN.sub("", normalise(text))
     if "- " not in text and "‐ " not in text:
         return text
 
