@@ -38,3 +38,8 @@ def test_a_p_value_at_the_floor_is_written_as_a_bound():
     assert p_text(p_value(draws.mean(np.arange(50) + 1))) == "< 0.002"
     assert p_text(p_value(draws.mean(np.zeros(50)))) == "1"
     assert p_text(0.034) == "0.034"
+
+
+def test_rounding_never_writes_an_interval_without_width():
+    assert f"{lab.Estimate(1, 0.996, 1):.0%}" == "100% (99.6% to 100.0%)"
+    assert f"{lab.Estimate(0, 0, 0):+.1f}" == "+0.0"

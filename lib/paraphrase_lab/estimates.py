@@ -1,5 +1,6 @@
 """How far a figure could move on other data: the bootstrap, and the estimate that sums it up."""
 
+import re
 import warnings
 from collections.abc import Callable
 from typing import NamedTuple
@@ -23,9 +24,12 @@ class Estimate(NamedTuple):
         value, low, high = (format(number, spec or ".3f") for number in self)
         if np.isnan(self.value):
             return "–"
-        if np.isnan(self.low) or self.low == self.high:
+        if np.isnan(self.low):
             return value
-        return f"{value} ({low} to {high})"
+        if low == high:  # One more digit, so that rounding does not hide the interval
+            finer = re.sub(r"(?<=\.)\d+", lambda digits: str(int(digits[0]) + 1), spec or ".3f")
+            low, high = format(self.low, finer), format(self.high, finer)
+        return value if low == high else f"{value} ({low} to {high})"
 
 
 class Bootstrap:
