@@ -20,7 +20,7 @@ def acceptable_against_compression(reader: pd.DataFrame) -> Figure:
     if {"Edits", "SMT"} <= set(graded.index):
         edits, smt = graded.loc["Edits"], graded.loc["SMT"]
         title = (
-            f"The edits drop {edits['compression'].value:.0%} of the words and are {edits['good'].value:.0%} "
+            f"The edits drop {edits['compression'].value:.1%} of the words and are {edits['good'].value:.0%} "
             f"acceptable; SMT drops {smt['compression'].value:.0%} and is {smt['good'].value:.0%} acceptable"
         )
     figure, axes = new_figure(title, size=(WIDTH, 4.6))
@@ -29,6 +29,7 @@ def acceptable_against_compression(reader: pd.DataFrame) -> Figure:
     # A form of one of our systems, such as "Edits, plain style", is that system's marker left hollow.
     family = {name: name.split(",")[0] if name.split(",")[0] in LOOKS else name for name in graded.index}
     look = looks(family.values())
+    points = list(zip(graded["compression"], graded["good"], strict=True))
     labels: list[tuple[float, float]] = []
     for name in sorted(graded.index, key=lambda name: -graded["good"][name].value):
         x, y = graded["compression"][name], graded["good"][name]
@@ -36,11 +37,18 @@ def acceptable_against_compression(reader: pd.DataFrame) -> Figure:
         axes.plot([x.low, x.high], [y.value] * 2, [x.value] * 2, [y.low, y.high], color=colour, alpha=0.35)
         face = colour if family[name] == name else "white"
         axes.plot(x.value, y.value, marker, color=colour, markerfacecolor=face, markersize=11, zorder=3)
-        above = [height for place, height in labels if abs(place - x.value) < _LABEL_WIDTH * right]
+        above = [height for other, height in labels if abs(other - x.value) < _LABEL_WIDTH * right]
         height = min([y.value + _LINE * 0.7, *(each - 1.4 * _LINE for each in above)])
         labels.append((x.value, height))
         text = textwrap.fill(name, 26)
-        axes.text(x.value + 0.018 * right, height, text, color=colour, va="center")
+        near = [
+            a.value
+            for a, b in points
+            if abs(a.value - x.value) < 0.1 * right and abs(b.value - y.value) < 0.1
+        ]
+        place = max(near) + 0.04 * right
+        axes.plot([x.value, place], [y.value, height], ":", color=colour, linewidth=0.8)
+        axes.text(place, height, text, color=colour, va="center")
     axes.set(xlabel="Compression: the share of words dropped", xlim=(left - 0.02 * right, right))
     axes.set(ylabel="Acceptable outputs", ylim=(-0.04, 1.1))
     axes.xaxis.set_major_formatter(PercentFormatter(1, 0))

@@ -132,9 +132,11 @@ def _able(before: Words, after: Words) -> bool:
         return False
     if is_denied and any(word.surface == "と" for word in before[-3:]):  # とは言えない needs its は.
         return False
-    if verb.lemma == "為る":  # をできる and とできる are not idiomatic.
+    if verb.lemma == "為る":  # をできる, とできる and 目にできる are not idiomatic.
         noun = previous.pos == "名詞" and len(previous.surface) > 1
-        fits = noun or previous.surface == "に" or previous.pos in ("接尾辞", "形容詞")
+        fits = (
+            noun or (previous.surface, previous.lemma) == ("に", "だ") or previous.pos in ("接尾辞", "形容詞")
+        )
         return fits and (not is_past or _everyday(before, after))
     if is_past:
         return False
@@ -165,17 +167,10 @@ def _request(before: Words, after: Words) -> bool:
     return is_short and _everyday(before, after) and not (asks or has_terms or has_agent)
 
 
-def _unmodified(before: Words, after: Words) -> bool:
-    """A noun of two kanji that nothing describes, so that it can become a verb."""
-    earlier = [word for word in before[:-1] if word.surface != "、"]
-    free = not earlier or earlier[-1].surface in ("に", "で", "は", "て", "から", "ら", "たら", "必ず")
-    return free and bool(_KANJI_PAIR.fullmatch(before[-1].surface))
-
-
 def _discussed(before: Words, after: Words) -> bool:
-    """Such a noun, straight after its topic: について, "about"."""
+    """A noun of two kanji straight after its topic, について, so that it can become a verb."""
     topic = "".join(word.surface for word in before[-5:-1]).removesuffix("、")
-    return topic.endswith(("について", "に関して")) and _unmodified(before, after)
+    return topic.endswith(("について", "に関して")) and bool(_KANJI_PAIR.fullmatch(before[-1].surface))
 
 
 def _approximate(before: Words, after: Words) -> bool:
@@ -199,5 +194,4 @@ CONDITIONS: dict[str, Callable[[Words, Words], bool]] = {
     "objectless": lambda before, after: all(word.surface != "を" for word in _clause(before)),
     "topicless": lambda before, after: all(word.surface != "は" for word in before),
     "request": _request,
-    "unmodified": _unmodified,
 }
