@@ -145,7 +145,9 @@ class Extractor:
 
     def _candidates(self, documents: pd.DataFrame) -> Candidates:
         candidates = Candidates(documents)
-        require_language(candidates.sentences.text.tolist(), self.language)
+        texts = candidates.sentences.text
+        spread = texts.iloc[:: 1 + len(texts) // 100]  # A hundred sentences tell the language.
+        require_language(spread.tolist(), self.language)
         return candidates
 
     def _features(self, candidates: Candidates, pairs: pd.DataFrame) -> pd.DataFrame:
