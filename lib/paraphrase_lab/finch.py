@@ -1,6 +1,6 @@
 """Finch, Watanabe and Sumita's method: shorten sentences by translating from long ones into short ones.
 
-Read it from top to bottom, with the paper beside it. The whole method is::
+Read it from top to bottom, with the paper beside it. Given training groups and test sources::
 
     trees = build_trees(groups)                    # §4: cluster each seed's paraphrases
     pairs = pair_up(trees, auto_threshold(trees))  # §4: pair each with its cluster's shortest
@@ -104,7 +104,8 @@ def build_tree(
 
     The paper starts with a cluster for each sentence, and merges the two closest until one is left. The
     distance between two clusters is the average edit distance between their members. SciPy knows this
-    algorithm as average linkage.
+    algorithm as average linkage. Ours: each seed has a tree of its own, a repeated sentence counts once,
+    and of equally short sentences the first in Unicode order is the shortest.
     """
     from scipy.cluster.hierarchy import linkage  # Slow to import, and a trained model does not need it.
     from scipy.spatial.distance import squareform
@@ -129,7 +130,7 @@ def build_tree(
         children.append((left, right))
         height.append(distance)
         size.append(size[left] + size[right])
-        total.append(total[left] + total[right] + across)
+        total.append(total[left] + total[right] + across)  # within each child, and between the two
         spread.append(total[-1] / math.comb(size[-1], 2))
     return Tree(sentences, words, children, height, spread)
 
@@ -287,6 +288,8 @@ def train_smt(
 #
 # The paper does not describe its decoder. Ours is a beam search with two weights, which are set by us: one
 # on the language model, and a length weight, a bonus for each output word, that sets the compression.
+#
+#     score = log P(long | short) + language weight × log P(short) + length weight × words of short
 
 SMT_WEIGHTS = {"language": 0.5}
 
@@ -372,7 +375,11 @@ class Deleter:
     language_model: language_model.LanguageModel
 
     def options(self, source: Sequence[Word], fixed: Sequence[bool]) -> Options:
-        """Return the decoder's choices: keep or drop each word. We fix digits and the final mark in place."""
+        """Return the choices among which the decoder searches: keep or drop each word.
+
+        Ours: digits and the final mark are `fixed`. So "Go now ." has five choices: keep "Go", keep "now",
+        keep ".", drop "Go" and drop "now".
+        """
         words = [word.surface for word in source]
         keep = [(position, (word,)) for position, word in enumerate(words)]
         drop = [(position, ()) for position in range(len(words)) if not fixed[position]]
@@ -403,7 +410,10 @@ TABLE_1 = pd.DataFrame(
 
 
 def target_compression(system: str, human: float) -> float:
-    """Return the compression that we set for "SMT" or "Baseline": Table 1's proportion of the human one."""
+    """Return the compression that we set for "SMT" or "Baseline": Table 1's proportion of the human one.
+
+    Where people drop 32%, as in the paper, that is 27% and 36%. On other corpora it scales with them.
+    """
     in_paper = TABLE_1["compression"].to_dict()
     return in_paper[system] / in_paper["Human"] * human
 

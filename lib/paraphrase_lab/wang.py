@@ -4,7 +4,8 @@ Read it from top to bottom, with the paper beside it. The whole method is::
 
     distance = pair_distances(pairs, documents)                 # §2: how far apart two sentences stand
     psi = fit_density(match_distances(development), 0.1)        # §2: Figure 1, from the known matches
-    scores = overall_similarity(similarity, psi(distance))      # §2: Equation 2, with a similarity of §3.2
+    similarity = vectors.against(vectors)                       # §3.2: vectors by tfidf, bleu or matrix_jcn
+    scores = overall_similarity(similarity, psi(distance))      # §2: Equation 2
     threshold = best_threshold(development_scores, truth)       # §3.2: set on the gold standard of §3.3
     f1(test_truth, test_scores >= threshold)                    # §3.4: Figure 2
     extract(similarity, distance, psi, threshold)               # §4: the same on all candidates
@@ -179,7 +180,9 @@ def matrix_jcn(sentences: Sequence[list[str]]) -> Vectors:
 
     a and b mark the words that each sentence has. W holds the Jiang-Conrath (Jcn) similarity of each two
     words in WordNet. A word can match several others, so a score can pass 1.
-    Ours: we read "the same threshold setting" as theirs, which sets a word similarity below 0.8 to 0.
+    Ours: we read "the same threshold setting" as theirs, which sets a word similarity below 0.8 to 0. The
+    threshold on sentences is then learned like the others'. Wang et al.'s own words, "the maximum matched
+    score", suggest best matches in place of this sum; notebooks 06 and 08 show that reading as matchedJcn.
     """
     counts, vocabulary = count_terms(sentences)
     unit = unit_length(counts.sign())
@@ -192,7 +195,7 @@ EACH = 100  # pairs from each system's output, and from a random selection
 SIZE = EACH * (len(SYSTEMS) + 1)
 LABELS = ("paraphrase", "related", "unrelated")  # Categories 1, 2 and 3
 TEST_SETS = {"T1": ("paraphrase", "related"), "T2": ("paraphrase",)}  # The labels that each accepts
-# The column `fold` is DEVELOPMENT or TEST. Labels with no development set number several test folds.
+# The column `fold` is DEVELOPMENT or TEST. With no development set, we cross-validate on folds 0, 1, ...
 DEVELOPMENT = -1
 TEST = 0
 
@@ -213,7 +216,7 @@ def sample_gold(rankings: Mapping[str, Iterable[Hashable]], each: int = EACH) ->
                 origin_of[pair] = origin
                 break
 
-    # Ours: half of each origin's pairs are for development, and half for test.
+    # Ours: a random half of each origin's pairs are for development, and the rest for test.
     sample = pd.DataFrame(origin_of.items(), columns=["pair", "origin"])
     in_first_half = sample.groupby("origin").pair.rank(pct=True) <= 0.5
     return sample.assign(half=np.where(in_first_half, "development", "test"))
@@ -270,7 +273,7 @@ def with_ds(
 
     def system(pairs: pd.DataFrame, known: np.ndarray) -> np.ndarray:
         psi = fit_density(match_distances(pairs[known]), bandwidth)
-        weight = once_for_each_value(psi, pairs.distance)
+        weight = once_for_each_value(psi, pairs.distance)  # The same as psi(distance), but faster
         return overall_similarity(pairs[measure].to_numpy(copy=True), weight)
 
     return system
