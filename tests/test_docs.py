@@ -56,7 +56,7 @@ def test_the_readmes_table_is_that_of_the_records():
     text = (ROOT / "README.md").read_text(encoding="utf-8")
     fresh = runpy.run_path(str(ROOT / "tools/readme.py"))["with_fresh_tables"]
     assert fresh(text) == text, "Run `python tools/readme.py`."
-    assert fresh(text.replace("| 3.37 |", "| 9.99 |")) == text
+    assert fresh(text.replace("| 3.37 at", "| 9.99 at")) == text
 
 
 def test_the_manual_names_the_notebooks_that_take_each_parameter():
@@ -73,3 +73,10 @@ def test_the_manual_names_the_notebooks_that_take_each_parameter():
         for name in declared_parameters(path):
             taken.setdefault(name, set()).add(number)
     assert listed == taken
+
+
+def test_the_readmes_three_lines_shorten_a_file(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("mine.txt").write_text("駅まで歩くことができる。\n\n雨だ。\n", encoding="utf-8")
+    exec(re.search(r"(?s)```py\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"))[1], {})
+    assert capsys.readouterr().out == "駅まで歩ける。\n\n雨だ。\n"

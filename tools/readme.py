@@ -1,34 +1,49 @@
-"""The README's table of results, written from the records in figures/."""
+"""The README's tables of results, written from the records in figures/."""
 
 import re
 from pathlib import Path
 
 import pandas as pd
 
-from paraphrase_lab import read_groups
 from paraphrase_lab.files import write_text
-from paraphrase_lab.notebook.report import figures_table, of_part, value_at
+from paraphrase_lab.notebook.display import written
+from paraphrase_lab.notebook.report import figures_table, value_at
 from paraphrase_lab.notebook.results import records
 
 README = Path(__file__).resolve().parents[1] / "README.md"
-SHORTENING = [
-    ("References: good", "not asked", "10/reader/Human/good/value", "{:.0%}"),
-    ("References: compression", "32%", "10/reader/Human/compression/value", "{:.0%}"),
-    ("The paper's SMT: adequacy, 1 to 5", "3.37", "05/adequacy/SMT/mean", "{:.2f}"),
-    ("The paper's SMT: good", "not asked", "05/reader/SMT/good/value", "{:.0%}"),
-    ("The paper's SMT: compression, set by us", "27%", "05/reader/SMT/compression/value", "{:.0%}"),
-    ("Our edits: good among changed", "", "10/reader/Edits/good_among_changed/value", "{:.0%}"),
-    ("Our edits: changed", "", "10/reader/Edits/changed/value", "{:.0%}"),
-    ("Our edits: compression", "", "10/reader/Edits/compression/value", "{:.1%}"),
+FINCH = [
+    ("Human", "4.35 at 32%", "05/adequacy/Human/mean", "05/unseen/Human/compression"),
+    ("SMT, compression set by us", "3.37 at 27%", "05/adequacy/SMT/mean", "05/unseen/SMT/compression"),
+    (
+        "Baseline, compression set by us",
+        "1.96 at 36%",
+        "05/adequacy/Baseline/mean",
+        "05/unseen/Baseline/compression",
+    ),
 ]
-EXTRACTION = [
-    ("Matching pairs in the test set", "about 79", "08/test_positives/T1", "{:,}"),
-    ("F1 of TF-IDF", "", "08/figure2/T1/tfidf/f1/plain/value", "{:.2f}"),
-    ("What document structure adds", "a gain", "08/figure2/T1/tfidf/f1/gain", "{:+.2f}"),
-    ("F1 of our combined model", "", "11/combined/all/f1/value", "{:.2f}"),
-    ("The same with MiniLM", "", "11/combined_minilm/all/f1/value", "{:.2f}"),
-    ("Precision of the top 200, without labels", "", "09/lists/lexical/precision/value", "{:.0%}"),
-    ("That precision with MiniLM", "", "09/lists/hybrid/precision/value", "{:.0%}"),
+WANG = [
+    ("F1 that DS adds to TF-IDF", "a gain", "08/figure2/T1/tfidf/f1/gain", "{:+.2f}"),
+    ("F1 that DS adds to matrixJcn", "a small gain", "08/figure2/T1/matrix_jcn/f1/gain", "{:+.2f}"),
+    (
+        "Matches in the best 1.1%, by matrixJcn with DS",
+        "not given",
+        "09/precision_at_paper_share/matrix_jcn_ds",
+        "{:.0%}",
+    ),
+    ("Precision that DS adds there", "not given", "09/ds_gain_at_paper_share/matrix_jcn", "{:+.0%}"),
+]
+TOOLS = [
+    ("Edits: acceptable changes, `phrasebook`", "phrasebook", "10/reader/Edits/good_among_changed", "{:.0%}"),
+    ("Edits: words dropped, `phrasebook`", "phrasebook", "10/reader/Edits/compression", "{:.1%}"),
+    ("Edits: acceptable changes, `tatoeba`", "tatoeba", "10/reader/Edits/good_among_changed", "{:.0%}"),
+    ("Edits: words dropped, `tatoeba`", "tatoeba", "10/reader/Edits/compression", "{:.1%}"),
+    (
+        "Edits: changes that an editor accepts, model-written prose",
+        "phrasebook",
+        "10/written/accepted",
+        "{:.0%}",
+    ),
+    ("Finder: matches in its top 200, `argrewrite`", "argrewrite", "09/lists/lexical/precision", "{:.0%}"),
 ]
 
 
@@ -41,38 +56,40 @@ def markdown(table: pd.DataFrame, corner: str) -> str:
     return "".join("| " + " | ".join(row) + " |\n" for row in rows)
 
 
-def replaced(text: str, marker: str, content: str) -> str:
-    fresh, found = re.subn(rf"(?s)(?<=<!-- {marker} -->\n).*(?=<!-- /{marker} -->)", lambda _: content, text)
-    if not found:
-        raise ValueError(f"README.md has lost its <!-- {marker} --> markers.")
-    return fresh
+def finch_table() -> str:
+    table = pd.DataFrame({"The paper": {heading: paper for heading, paper, _, _ in FINCH}})
+    for corpus in ("tatoeba", "asset"):
+        record = records()[corpus]
+        table[f"`{corpus}`"] = [
+            f"{value_at(record, adequacy):.2f} at {value_at(record, compression):.0%}"
+            for _, _, adequacy, compression in FINCH
+        ]
+    return markdown(table, "Adequacy, 1 to 5, at a share of words dropped")
+
+
+def wang_table() -> str:
+    sources = {"`aesop`: fables": records()["aesop"], "`argrewrite`: essays": records()["argrewrite"]}
+    return markdown(figures_table(WANG, sources), "Document structure (DS)")
+
+
+def tools_table() -> str:
+    figures = {
+        heading: written(value_at(records()[corpus], path), form) for heading, corpus, path, form in TOOLS
+    }
+    return markdown(pd.DataFrame({"Measured": figures}), "Our tools")
 
 
 def with_fresh_tables(text: str) -> str:
-    recorded = records()
-    graded = {name: recorded[name] for name in ("tatoeba", "phrasebook")}
-    shortening = markdown(figures_table(SHORTENING, of_part(graded, "groups")), "Shortening")
-    extraction = markdown(figures_table(EXTRACTION, of_part(recorded, "documents")), "Extraction")
-    phrasebook, tatoeba = (
-        value_at(recorded[name], "10/reader/Edits/good/value") for name in reversed(graded)
-    )
-    share = (
-        f"Graded blind by a model, {phrasebook:.0%} of its outputs on such travel phrases are *good*: "
-        f"natural with most of the meaning kept, and {tatoeba:.0%} on everyday sentences that people wrote.\n"
-    )
-    return replaced(replaced(text, "results", f"{shortening}\n{extraction}"), "good", share)
+    for marker, table in {"finch": finch_table(), "wang": wang_table(), "tools": tools_table()}.items():
+        place = re.search(rf"(?s)<!-- {marker} -->\n(.*)<!-- /{marker} -->", text)
+        if not place:
+            raise ValueError(f"README.md has lost its <!-- {marker} --> markers.")
+        text = text[: place.start(1)] + table + text[place.end(1) :]
+    return text
 
 
 def refresh_tables() -> None:
     write_text(README, with_fresh_tables(README.read_text(encoding="utf-8")))
-
-
-def refresh_examples(run: Path) -> None:
-    """The first three test sentences of a default run, whose order is random."""
-    drawn = pd.read_csv(run / "tables" / "10_outputs.csv").head(3).set_index("source")
-    glosses = read_groups("phrasebook").set_index("text")["gloss"]
-    table = markdown(pd.DataFrame({"After": drawn["Edits"], "Meaning": glosses[drawn.index]}), "Before")
-    write_text(README, replaced(README.read_text(encoding="utf-8"), "examples", table))
 
 
 if __name__ == "__main__":
