@@ -106,5 +106,7 @@ def compare_with_records(entries: Mapping[str, Any], *, partial: bool = False) -
             lines += [f"  {line}" for line in apart[:5]]
             agreed.append(not apart)
         if others := ", ".join(sorted(set(ours) - set(alike))):
-            lines.append(f"{name}: notebooks {others} had other parameters than the record; not compared.")
+            lines.append(
+                f"{name}: notebooks {others} had parameters of their own, so are not compared with the record."
+            )
     return lines, bool(agreed) and all(agreed)

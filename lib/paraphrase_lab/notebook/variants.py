@@ -92,17 +92,18 @@ def _checked(step: str, function: Step, place: str) -> Step:
     """Return the step, made to show its signature where it fails or returns the wrong shape."""
 
     def run(call: Step, is_right: Callable[..., bool], *arguments: Any) -> Any:
+        name = f"{step} in {place}" if call is function else f"The function from {step} in {place}"
         try:
             result = call(*arguments)
         except Exception as error:
             cause = f"{type(error).__name__}: {error}"
-            raise InputError(f"{step} in {place} failed with {cause}. {SIGNATURES[step]}.") from error
+            raise InputError(f"{name} failed with {cause}. {SIGNATURES[step]}.") from error
         try:
             right = is_right(result, *arguments)
         except (TypeError, ValueError):
             right = False
         if not right:
-            raise InputError(f"{step} in {place} returned {_described(result)}, but {SIGNATURES[step]}.")
+            raise InputError(f"{name} returned {_described(result)}, but {SIGNATURES[step]}.")
         return result
 
     def checked(*arguments: Any) -> Any:

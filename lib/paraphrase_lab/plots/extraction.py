@@ -41,8 +41,10 @@ def figure_2(
     to results of the same shape, and each gets a column of its own colour beside the red one.
     """
     gains = [results[test_set][measure]["f1"]["gain"] for test_set in results for measure in SYSTEMS]
-    raised = sum(gain.value > 0 for gain in gains)
-    title = f"Figure 2: F1 is higher with the DS model in {raised} of {len(gains)} comparisons"
+    title = "Figure 2: each system alone, and with the DS model"
+    if np.isfinite(gains[0].low):
+        raised = sum(gain.low > 0 for gain in gains)
+        title = f"Figure 2: DS clearly raises F1 in {raised or 'none'} of {len(gains)} comparisons"
     figure, panels = new_figure(title, 2, len(results), size=(WIDTH + 1, 6), sharey=True, squeeze=False)
     models = [("With DS", DS_COLOUR, results)]
     models += [(name, look.colour, variants[name]) for name, look in looks(variants).items()]
@@ -72,7 +74,9 @@ def figure_2(
     keys: dict[str, Artist] = {"Similarity alone": Patch(color=ALONE_COLOUR)}
     keys |= {name: Patch(color=colour) for name, colour, _ in models}
     if np.isfinite(gains[0].low):
-        keys["95% interval of the gain"] = Line2D([], [], color="black", marker="|", markersize=12, lw=0)
+        keys["95% interval of the gain over grey"] = Line2D(
+            [], [], color="black", marker="|", markersize=12, lw=0
+        )
     keys["Refusing every pair"] = Line2D([], [], color="black", linestyle=":")
     figure.legend(keys.values(), keys, loc="outside lower center", ncols=2)
     return figure
