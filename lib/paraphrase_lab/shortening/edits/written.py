@@ -130,6 +130,10 @@ def _able(before: Words, after: Words) -> bool:
     is_denied = ending.startswith(("な", "ませ", "ず"))
     if verb.lemma in ("遣る", "居る") or _is_statute(before) or not _alone(before, after):
         return False
+    if verb.lemma == "言う" and previous.surface == "と":  # 謝るということ is "apologising".
+        return False
+    if is_honorific(verb) and verb.lemma != "頂く":  # 伺えません is blunt.
+        return False
     if is_denied and any(word.surface == "と" for word in before[-3:]):  # とは言えない needs its は.
         return False
     if verb.lemma == "為る":  # をできる, とできる and 目にできる are not idiomatic.
@@ -185,7 +189,6 @@ def _clause(before: Words) -> Words:
 
 CONDITIONS: dict[str, Callable[[Words, Words], bool]] = {
     "able": _able,
-    "action": lambda before, after: before[-1].lemma != "有る",
     "alone": _alone,
     "approximate": _approximate,
     "discussed": _discussed,
