@@ -132,7 +132,7 @@ def _able(before: Words, after: Words) -> bool:
         return False
     if verb.lemma == "言う" and previous.surface == "と":  # 謝るということ is "apologising".
         return False
-    if is_honorific(verb) and verb.lemma != "頂く":  # 伺えません is blunt.
+    if verb.lemma in ("伺う", "参る", "申す", "致す", "承る"):  # 伺えません is blunt.
         return False
     if is_denied and any(word.surface == "と" for word in before[-3:]):  # とは言えない needs its は.
         return False
