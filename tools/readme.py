@@ -41,7 +41,7 @@ TOOLS = [
         "Edits: changes that an editor accepts, model-written prose",
         "phrasebook",
         "10/written/accepted",
-        "{:.0%}",
+        "{:.1%}",
     ),
     ("Finder: matches in its top 200, `argrewrite`", "argrewrite", "09/lists/lexical/precision", "{:.0%}"),
 ]
