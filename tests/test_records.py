@@ -74,3 +74,12 @@ def test_every_path_of_a_notebook_resolves(number):
     kept = {path for record in records().values() for path in record.get(number, {}).get("headlines", {})}
     assert bool(kept) == ("run.findings(" in code)
     assert unresolved([*paths_in(code), *(re.escape(f"{number}/{path}") for path in kept)]) == []
+
+
+def test_a_run_of_the_papers_alone_is_compared_as_far_as_it_goes():
+    entry = records()["phrasebook"]["05"]
+    smt = entry["values"]["unseen"]["SMT"]
+    for compression, agrees in [(smt["compression"], True), (0.9, False)]:
+        part = {"05": entry | {"values": {"unseen": {"SMT": {"compression": compression}}}}}
+        assert compare_with_records(part, partial=True)[1] == agrees
+        assert not compare_with_records(part)[1]

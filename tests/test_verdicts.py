@@ -44,7 +44,7 @@ def test_weak_evidence_gives_no_verdict():
     gain = between(0.1, 0.2)
     assert weighed(gain, matches=9).why["f1_t1_bleu"] == "too few matches"
     assert weighed(gain, model_written=True).why["f1_t1_bleu"] == "model-written"
-    assert weighed({"value": 0.1, "low": None, "high": None}).why["f1_t1_bleu"].startswith("under ten")
+    assert weighed({"value": 0.1, "low": None, "high": None}).why["f1_t1_bleu"] == "it has no interval"
 
 
 def test_one_task_counts_once():

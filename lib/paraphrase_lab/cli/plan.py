@@ -19,6 +19,7 @@ from paraphrase_lab.cli.notebooks import (
     side_study_parameters,
 )
 from paraphrase_lab.cli.own_code import code_file
+from paraphrase_lab.corpora.catalogue import named_corpus
 from paraphrase_lab.corpora.decoding import read_text
 from paraphrase_lab.corpora.sources import list_files
 from paraphrase_lab.errors import InputError, InputWarning
@@ -122,16 +123,22 @@ def read_parameters(path: str | Path) -> dict[str, Any]:
 
 def _read_inputs(settings: Parameters) -> None:
     given = settings.given()
-    if "groups" in given:
+    if "groups" in given and not _is_bundled(settings.groups):
         inputs.load_groups(settings)
     if settings.test_groups:
         inputs.load_test_groups(settings)
-    if "documents" in given:
+    if "documents" in given and not _is_bundled(settings.documents):
         inputs.load_documents(settings)
     if settings.sentences:
         inputs.read_lines(settings.sentences, settings.encoding, language=settings.language)
     for path in (settings.outputs or {}).values():
         inputs.read_output_file(path, settings)
+
+
+def _is_bundled(source: str) -> bool:
+    """Return whether a corpus ships with the project, and so is known to be readable."""
+    corpus = named_corpus(source)
+    return corpus is not None and corpus.bundled
 
 
 def _require_own_systems(settings: Parameters) -> None:

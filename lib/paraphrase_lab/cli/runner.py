@@ -20,7 +20,7 @@ from jupyter_client.kernelspec import KernelSpec
 from papermill.engines import papermill_engines
 from papermill.parameterize import parameterize_notebook
 
-from paraphrase_lab.cli.notebooks import declared_parameters, paper_cells, read_notebook
+from paraphrase_lab.cli.notebooks import all_notebooks, declared_parameters, paper_cells, read_notebook
 from paraphrase_lab.cli.plan import Plan, plan_run
 from paraphrase_lab.errors import InputError
 from paraphrase_lab.notebook.folder import CannotWrite, RunFolder, describe_backups, same_corpus
@@ -99,7 +99,9 @@ def _run_both_parts(plan: Plan, tell: Tell) -> None:
     others = [path for path in plan.notebooks if path not in reports]
     first = [path for path in others if "groups" in plan.notebooks[path]]
     second = [path for path in others if path not in first]
-    # A worker starts at each end, so that a part's notebooks run in order and share their slow stages.
+    # A worker starts at each end. Notebooks with a test set train the same systems, so they go first: one
+    # worker then runs them in turn and they share that work, while the other helps with the rest.
+    first.sort(key=lambda path: "test_groups" not in plan.notebooks[path])
     queue = deque(first + second[::-1])
     lanes = []
     if first:
@@ -133,7 +135,7 @@ def execute(source: Path, parameters: Mapping[str, Any], folder: RunFolder, *, p
     notebook = _parameterized(source, parameters, papers)
     name = f"notebooks/{source.name}"
     _withdraw_copy(source, parameters, folder, name)
-    crash = _run_cells(notebook)
+    crash = _run_cells(notebook, ours=source in all_notebooks().values())
     target = folder.write(name, nbformat.writes(notebook) + "\n", "runner")
 
     code = [cell for cell in notebook.cells if cell.cell_type == "code"]
@@ -176,11 +178,13 @@ def _withdraw_copy(source: Path, parameters: Mapping[str, Any], folder: RunFolde
     folder.remove(name, back_up=not same_corpus(defaults | dict(parameters), defaults | earlier))
 
 
-def _run_cells(notebook: Any) -> str:
+def _run_cells(notebook: Any, *, ours: bool) -> str:
     """Return what went wrong outside the cells, if anything, after running them in place."""
     for name in ("papermill", "traitlets"):
         logging.getLogger(name).setLevel(logging.CRITICAL)
     options = {"kernel_manager_class": _OwnKernel, "progress_bar": False, "start_timeout": 300}
+    # Freeing a notebook's objects is slow. Ours leave no file open, as somebody else's might.
+    options["shutdown_kernel"] = "immediate" if ours else "graceful"
     try:
         papermill_engines.execute_notebook_with_engine(None, notebook, "python3", **options)
     except Exception as error:

@@ -25,9 +25,10 @@ def random_pairs(pairs: pd.DataFrame, count: int) -> pd.DataFrame:
     """Return `count` of the pairs, drawn by their digests. So a small change to the table keeps the draw."""
 
     def digests(documents: pd.Series, texts: pd.Series) -> np.ndarray:
-        codes, sentences = pd.factorize(pd.MultiIndex.from_arrays([documents, texts]))
+        by_sentence = texts.groupby([documents, texts])
+        sentences = by_sentence.size().index
         odd = [int(pair_digest(document, text)[1:], 16) * 16 + 1 for document, text in sentences]
-        return np.array(odd, np.uint64)[codes]
+        return np.array(odd, np.uint64)[by_sentence.ngroup()]
 
     if pairs.empty:
         return pairs

@@ -97,7 +97,8 @@ def compare_with_records(entries: Mapping[str, Any], *, partial: bool = False) -
         alike = [n for n, entry in ours.items() if entry["parameters"] == record[n]["parameters"]]
         here, there = ({n: source[n]["values"] for n in alike} for source in (entries, record))
         if partial:
-            there = {n: {key: there[n].get(key) for key in values} for n, values in here.items()}
+            here = dict(leaves(here))
+            there = {path: value for path, value in leaves(there) if path in here}
         if alike:
             apart = differences(here, there)
             lines.append(
@@ -107,6 +108,6 @@ def compare_with_records(entries: Mapping[str, Any], *, partial: bool = False) -
             agreed.append(not apart)
         if others := ", ".join(sorted(set(ours) - set(alike))):
             lines.append(
-                f"{name}: notebooks {others} had parameters of their own, so are not compared with the record."
+                f"{name}: notebooks {others} had their own parameters, so are not compared with the record."
             )
     return lines, bool(agreed) and all(agreed)

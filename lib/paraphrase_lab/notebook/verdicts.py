@@ -57,7 +57,7 @@ def _why_untested(claim: Mapping[str, Any], found: Estimate, entries: Mapping[st
     if pd.isna(found.value):
         return "not measured"
     if pd.isna(found.low):
-        return "under ten independent units"
+        return "it has no interval"
     entry = entries[claim["path"][:2]]
     if entry["corpus"]["model_written"]:
         return "model-written"
