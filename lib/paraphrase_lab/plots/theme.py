@@ -78,6 +78,8 @@ def use_theme() -> None:
             "axes.spines.top": False,
             "axes.spines.right": False,
             "legend.frameon": False,
+            "figure.constrained_layout.w_pad": 0.08,
+            "figure.constrained_layout.h_pad": 0.06,
             "savefig.dpi": 110,
             "pdf.fonttype": 42,  # Embedded as TrueType, which publishers ask for
         }
