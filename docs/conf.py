@@ -52,6 +52,17 @@ def fold_cells(app: Sphinx, page: str, source: list[str]) -> None:
     source[0] = nbformat.writes(notebook)
 
 
+def describe_pictures(app: Sphinx, doctree: nodes.document, page: str) -> None:
+    """Give each figure the alternative text that its output has, which myst-nb passes over."""
+    if not page.startswith("notebooks/"):
+        return
+    cells = nbformat.read(app.env.doc2path(page), as_version=4).cells
+    outputs = [output for cell in cells for output in cell.get("outputs", [])]
+    pictures = [output for output in outputs if "image/png" in output.get("data", {})]
+    for image, output in zip(doctree.findall(nodes.image), pictures, strict=True):
+        image["alt"] = output.metadata["image/png"]["alt"]
+
+
 def fold_going_further(app: Sphinx, doctree: nodes.document, page: str) -> None:
     for section in doctree.findall(nodes.section):
         if section[0].astext() == "Going further":
@@ -62,4 +73,5 @@ def fold_going_further(app: Sphinx, doctree: nodes.document, page: str) -> None:
 
 def setup(app: Sphinx) -> None:
     app.connect("source-read", fold_cells)
+    app.connect("doctree-resolved", describe_pictures)
     app.connect("doctree-resolved", fold_going_further)

@@ -136,7 +136,7 @@ def test_tiny_unlabelled_corpora_get_explanations_and_the_steps_that_can_run(tmp
     corpora = ["-p", "groups", str(INPUTS / "groups-clean.csv"), "-p", "documents", str(INPUTS / "essays")]
     assert main(["run", "02", "04", "06", "08", "09", *corpora, "--out", "."]) == 0
     entries, said = read_results(tmp_path), capsys.readouterr().out
-    assert "04 skipped a step" in said and "gold/category-001.xlsx awaits a judge" in said
+    assert "04 stopped early" in said and "gold/category-001.xlsx awaits a judge" in said
     assert entries["02"]["values"]["pairs"] == 3 and Path("models/ibm4.npz").is_file()
     assert "three groups" in entries["04"]["skipped"][0]
     assert entries["08"]["skipped"] and not list(Path("figures").glob("08_figure2*"))

@@ -48,7 +48,7 @@ def paths_in(code):
     nodes = list(ast.walk(ast.parse(code)))
     parts = {part for node in nodes if isinstance(node, ast.JoinedStr) for part in node.values}
     patterns = [pattern_of(node) for node in nodes if node not in parts]
-    return [each.replace("/values/", "/") for each in patterns if re.match(r"[01]\d/[a-z.]", each)]
+    return [each.replace("/values", "") for each in patterns if re.match(r"[01]\d/[a-z.]", each)]
 
 
 def test_a_mistyped_path_is_found():

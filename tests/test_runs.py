@@ -302,7 +302,7 @@ def test_a_run_is_compared_with_the_record(tmp_path):
     entries["01"]["parameters"]["seed"] = 1
     (tmp_path / "results.json").write_text(results.results_text(entries), encoding="utf-8")
     (summary, detail, note), agrees = results.compare_with_records(entries)
-    assert not agrees and "1 of" in summary and "02/pairs" in detail and "01 had other parameters" in note
+    assert not agrees and "1 of" in summary and "02/pairs" in detail and "01 had their own parameters" in note
     assert "phrasebook, this run" in gather_sources([], tmp_path)
 
 

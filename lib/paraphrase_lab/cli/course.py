@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import nbformat
@@ -27,6 +28,7 @@ from paraphrase_lab.files import atomic
 from paraphrase_lab.notebook.exports import spreadsheet_csv
 
 MAX_VERSIONS = 5  # of one function in one notebook
+_PARSING = Lock()  # Python 3.11 can fail to parse code in two threads at once.
 
 
 @dataclass(frozen=True)
@@ -122,16 +124,19 @@ def _mark(
     """Return the marks of one notebook."""
     row = Row(student, "/".join(item.parts))
     try:
-        cells = nbformat.reads(_content(item).decode("utf-8-sig"), as_version=4).cells
-        code = [cell.source for cell in cells if cell.cell_type == "code"]
-        statements = read_statements(code)
+        with _PARSING:
+            cells = nbformat.reads(_content(item).decode("utf-8-sig"), as_version=4).cells
+            code = [cell.source for cell in cells if cell.cell_type == "code"]
+            statements = read_statements(code)
     except Exception:  # nbformat has many ways to fail, and one file must not stop the class.
         row.notes.append(f"{item.name} is not a readable notebook.")
         return row
     modules = _modules(item, beside)
     for exercise in _recognised("\n".join(code), exercises):
         results = []
-        for version in versions_of(exercise.name, statements)[:MAX_VERSIONS]:
+        with _PARSING:
+            versions = versions_of(exercise.name, statements)[:MAX_VERSIONS]
+        for version in versions:
             results.append(attempt(exercise.cases, version, modules, timeout))
             if results[-1][0] == "correct":
                 break

@@ -123,11 +123,11 @@ def read_parameters(path: str | Path) -> dict[str, Any]:
 
 def _read_inputs(settings: Parameters) -> None:
     given = settings.given()
-    if "groups" in given and not _is_bundled(settings.groups):
+    if "groups" in given and not _is_bundled(settings.groups, settings.language):
         inputs.load_groups(settings)
     if settings.test_groups:
         inputs.load_test_groups(settings)
-    if "documents" in given and not _is_bundled(settings.documents):
+    if "documents" in given and not _is_bundled(settings.documents, settings.documents_language):
         inputs.load_documents(settings)
     if settings.sentences:
         inputs.read_lines(settings.sentences, settings.encoding, language=settings.language)
@@ -135,10 +135,10 @@ def _read_inputs(settings: Parameters) -> None:
         inputs.read_output_file(path, settings)
 
 
-def _is_bundled(source: str) -> bool:
-    """Return whether a corpus ships with the project, and so is known to be readable."""
+def _is_bundled(source: str, language: str) -> bool:
+    """Return whether a corpus ships with the project in this language, and so is known to be readable."""
     corpus = named_corpus(source)
-    return corpus is not None and corpus.bundled
+    return corpus is not None and corpus.bundled and corpus.language == language
 
 
 def _require_own_systems(settings: Parameters) -> None:

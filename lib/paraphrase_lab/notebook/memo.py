@@ -50,7 +50,7 @@ def table_checksum(table: pd.DataFrame) -> str:
 def remember(
     function: Callable[Arguments, Result], *arguments: Arguments.args, **options: Arguments.kwargs
 ) -> Result:
-    """Return function(*arguments, **options), from disk if this library has already computed it.
+    """Return `function(*arguments, **options)`, from disk if this library has already computed it.
 
     A call that involves a function of your own, or names a file, is simply made, since either may have
     changed. What is stored is readable by you alone, and expires after two weeks.
