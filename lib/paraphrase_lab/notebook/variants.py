@@ -79,7 +79,7 @@ def read_steps(place: str) -> dict[str, Step]:
 
 def _names_of_its_paper(code: bytes) -> dict[str, Any]:
     """Return the names of the paper whose steps the code mentions, so that a copied step needs no imports."""
-    names = {}
+    names: dict[str, Any] = {}
     for paper in (finch, wang):
         if any(step.encode() in code for step in paper.STEPS):
             names |= {name: value for name, value in vars(paper).items() if not name.startswith("__")}
