@@ -10,7 +10,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from threading import Lock
 from typing import Any
 
 import nbformat
@@ -18,7 +17,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from paraphrase_lab.cli.attempt import attempt
-from paraphrase_lab.cli.notebooks import all_notebooks, read_notebook
+from paraphrase_lab.cli.notebooks import PARSING, all_notebooks, read_notebook
 from paraphrase_lab.cli.slicer import Program, program_for, read_statements, versions_of
 from paraphrase_lab.cli.submissions import Item, by_student
 from paraphrase_lab.corpora.skipped import listing
@@ -28,7 +27,6 @@ from paraphrase_lab.files import atomic
 from paraphrase_lab.notebook.exports import spreadsheet_csv
 
 MAX_VERSIONS = 5  # of one function in one notebook
-_PARSING = Lock()  # Python 3.11 can fail to parse code in two threads at once.
 
 
 @dataclass(frozen=True)
@@ -124,7 +122,7 @@ def _mark(
     """Return the marks of one notebook."""
     row = Row(student, "/".join(item.parts))
     try:
-        with _PARSING:
+        with PARSING:
             cells = nbformat.reads(_content(item).decode("utf-8-sig"), as_version=4).cells
             code = [cell.source for cell in cells if cell.cell_type == "code"]
             statements = read_statements(code)
@@ -134,7 +132,7 @@ def _mark(
     modules = _modules(item, beside)
     for exercise in _recognised("\n".join(code), exercises):
         results = []
-        with _PARSING:
+        with PARSING:
             versions = versions_of(exercise.name, statements)[:MAX_VERSIONS]
         for version in versions:
             results.append(attempt(exercise.cases, version, modules, timeout))

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import nbformat
@@ -16,6 +17,7 @@ from paraphrase_lab.files import resource
 PAPERS = ("01", "02", "03", "04", "05", "06", "07", "08", "09", "12")
 GOING_FURTHER = re.compile(r"\s*## Going further\b")
 SIDE_STUDY = re.compile(r"#\s*going further:")
+PARSING = Lock()  # Python 3.11 can fail to parse code in two threads at once.
 
 
 def all_notebooks() -> dict[str, Path]:
@@ -66,8 +68,9 @@ def _assignments(path: Path) -> Iterator[tuple[str, Any, str]]:
         if cell.cell_type != "code" or "parameters" not in cell.metadata.get("tags", []):
             continue
         try:
-            code = TransformerManager().transform_cell(cell.source)
-            statements = ast.parse(code).body
+            with PARSING:
+                code = TransformerManager().transform_cell(cell.source)
+                statements = ast.parse(code).body
         except SyntaxError as error:
             raise InputError(f"{path}, parameters cell, line {error.lineno}: {error.msg}.") from error
         for statement in statements:

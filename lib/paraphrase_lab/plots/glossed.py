@@ -158,9 +158,9 @@ def _piece_as_html(piece: Piece) -> str:
 
 
 def _words_as_html(words: Sequence[GlossedWord], tag: str, style: str) -> str:
-    """Return each word as a box, with its gloss below it. The gloss is not struck out, to stay legible."""
+    """Return each word as a box, with its gloss below it."""
     boxes = []
     for surface, english in words:
-        below = f'<br><small style="display:inline-block">{escaped(english)}</small>' if english else ""
+        below = f"<br><small>{escaped(english)}</small>" if english else ""
         boxes.append(f'<{tag} style="{_BOX};{style}">{escaped(surface)}{below}</{tag}>')
     return " ".join(boxes)
