@@ -253,11 +253,14 @@ def test_labels_that_vouch_for_nothing_ask_for_top(tmp_path):
         assert len(model.extract(documents, top=7)) == 7
 
 
-def test_rows_marked_test_are_not_learned_from():
+@pytest.mark.parametrize("measure", ["tfidf", "combined"])
+def test_rows_marked_test_are_not_learned_from(measure):
     documents, labels = stories(ordered=False)
-    marked = labels.assign(half=np.where(labels.document_a < "a5", "development", "test"))
-    whole, half = (Extractor.train(documents, each) for each in (marked, labels[labels.document_a < "a5"]))
-    assert whole.threshold == half.threshold and (whole.curve.distances == half.curve.distances).all()
+    is_test = labels.document_a < "a3"  # They come first, so the rows that are left have gaps before them.
+    marked = labels.assign(half=np.where(is_test, "test", "development"))
+    whole, rest = (Extractor.train(documents, each, measure=measure) for each in (marked, labels[~is_test]))
+    assert whole.threshold == rest.threshold
+    assert (whole.score(documents, labels) == rest.score(documents, labels)).all()
 
 
 @pytest.mark.parametrize("measure", ["tfidf", "combined"])

@@ -273,7 +273,7 @@ def _training_pairs(candidates: Candidates, labels: pd.DataFrame) -> pd.DataFram
     """Return a row for each labelled pair that is not marked as test."""
     pairs = settled_pairs(candidates, labels)
     if "half" in pairs:
-        pairs = pairs[pairs.half != "test"]
+        pairs = pairs[pairs.half != "test"].reset_index(drop=True)
     if pairs.empty:
         raise TooSmall("There is no labelled pair to learn from, outside the test set; label more pairs.")
     if not (pairs.label == "unrelated").any():
