@@ -33,9 +33,9 @@ WANG = [
     ("Precision that DS adds there", "not given", "09/ds_gain_at_paper_share/matrix_jcn", "{:+.0%}"),
 ]
 TOOLS = [
-    ("Edits: acceptable changes, `phrasebook`", "phrasebook", "10/reader/Edits/good_among_changed", "{:.0%}"),
+    ("Edits: acceptable changes, `phrasebook`", "phrasebook", "10/reader/Edits/good_among_changed", "{:.1%}"),
     ("Edits: words dropped, `phrasebook`", "phrasebook", "10/reader/Edits/compression", "{:.1%}"),
-    ("Edits: acceptable changes, `tatoeba`", "tatoeba", "10/reader/Edits/good_among_changed", "{:.0%}"),
+    ("Edits: acceptable changes, `tatoeba`", "tatoeba", "10/reader/Edits/good_among_changed", "{:.1%}"),
     ("Edits: words dropped, `tatoeba`", "tatoeba", "10/reader/Edits/compression", "{:.1%}"),
     (
         "Edits: changes that an editor accepts, model-written prose",
